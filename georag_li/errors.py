@@ -1,0 +1,26 @@
+"""The errors that georag-li raises on purpose."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class GeoragError(Exception):
+    """A fault whose message tells the user what to do."""
+
+
+class UnreadableError(GeoragError):
+    """A file can't be read. The message is the cause."""
+
+
+class MissingExtraError(GeoragError, ImportError):
+    """An optional part is needed and not installed."""
+
+    def __init__(self, purpose: str, extra: str) -> None:
+        super().__init__(f'{purpose} needs the "{extra}" extra: run pip install ".[{extra}]" in the georag-li folder')
+
+
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(purpose, extra) from error

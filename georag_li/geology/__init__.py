@@ -1,0 +1,1 @@
+"""Text to measurements, coordinates, terms and search tokens."""

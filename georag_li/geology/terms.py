@@ -1,0 +1,111 @@
+"""The bilingual lexicon: loading its files, and finding its terms in text."""
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import Stemmer
+
+from georag_li.document.scripts import HAN
+from georag_li.errors import GeoragError
+
+USER_FOLDER_VARIABLE = "GEORAG_LEXICON"
+_BUILT_IN = Path(__file__).parent / "lexicon"
+_HAN_OR_WORD = re.compile(f"[{HAN}]|[^\\W{HAN}]+")
+
+
+class Concept(NamedTuple):
+    name: str  # the first name on its line
+    category: str  # its file's name
+
+
+class Term(NamedTuple):
+    concept: Concept
+    start: int
+    end: int
+
+
+def stem(words: list[str]) -> list[str]:
+    # A stemmer keeps state, so threads can't share one; without its cache it is free to make.
+    stems: list[str] = Stemmer.Stemmer("english", 0).stemWords(words)
+    return stems
+
+
+class Lexicon:
+    """Each line of a `.txt` file lists one concept's names, parted by `|`. A shared name extends a concept."""
+
+    def __init__(self, folders: list[Path]) -> None:
+        self.names: dict[Concept, list[str]] = {}
+        self._concept_of: dict[str, Concept] = {}
+        digest = hashlib.sha256()
+        for path in (path for folder in folders for path in sorted(folder.glob("*.txt"))):
+            try:
+                text = path.read_text("utf-8-sig")
+            except UnicodeDecodeError as error:
+                raise GeoragError(f"lexicon file {path} must be saved as UTF-8") from error
+            digest.update(text.encode())
+            for line in text.splitlines():
+                if names := [name for part in line.partition("#")[0].split("|") if (name := part.strip())]:
+                    self._add(names, path.stem)
+        self.fingerprint = digest.hexdigest()[:16]
+
+    def _add(self, names: list[str], category: str) -> None:
+        known = (self._concept_of[name] for name in names if name in self._concept_of)
+        concept = next(known, Concept(names[0], category))
+        self.names.setdefault(concept, []).extend(name for name in names if name not in self._concept_of)
+        for name in names:
+            self._concept_of.setdefault(name, concept)
+
+    def category(self, category: str) -> dict[str, str]:
+        """Every name in a category, with its concept's name."""
+        return {name: concept.name for name, concept in self._concept_of.items() if concept.category == category}
+
+    @cached_property
+    def _phrases(self) -> dict[tuple[str, ...], list[tuple[list[str], Concept]]]:
+        """Names as Han characters and word stems, filed under their first two, longest first."""
+        phrases = defaultdict(list)
+        for name, concept in self._concept_of.items():
+            units = stem(_HAN_OR_WORD.findall(name.casefold()))
+            # Symbols such as As, In or 金 mean an element only in context: see analytes.py.
+            if units and (len(units) > 1 or (len(name) > 2 and name.isascii())):
+                phrases[tuple(units[:2])].append((units, concept))
+        return {key: sorted(found, key=lambda phrase: -len(phrase[0])) for key, found in phrases.items()}
+
+    def scan(self, units: list[str]) -> Iterator[Term]:
+        """Every term among Han characters and word stems, nested ones too. Places count units."""
+        phrases = self._phrases
+        for start, pair in enumerate(zip(units, [*units[1:], ""], strict=False)):
+            if pair in phrases:
+                for phrase, concept in phrases[pair]:
+                    if units[start : start + len(phrase)] == phrase:
+                        yield Term(concept, start, start + len(phrase))
+            if len(pair[0]) > 1 and pair[:1] in phrases:
+                yield Term(phrases[pair[:1]][0][1], start, start + 1)
+
+    def find(self, text: str) -> list[Term]:
+        """The terms in a text, each as long as it can be: 斑岩铜矿, not 斑岩 and 铜矿."""
+        matches = list(_HAN_OR_WORD.finditer(text))
+        terms, reached = [], 0
+        for term in self.scan(stem([match[0].casefold() for match in matches])):
+            start, end = matches[term.start].start(), matches[term.end - 1].end()
+            if start >= reached:
+                terms.append(Term(term.concept, start, end))
+                reached = end
+        return terms
+
+
+def lexicon() -> Lexicon:
+    """The built-in lexicon, with the files of the folder that GEORAG_LEXICON names."""
+    return _load(os.environ.get(USER_FOLDER_VARIABLE, ""))
+
+
+@cache
+def _load(user_folder: str) -> Lexicon:
+    if user_folder and not Path(user_folder).is_dir():
+        raise GeoragError(f"{USER_FOLDER_VARIABLE} names {user_folder}, which is not a folder")
+    return Lexicon([_BUILT_IN, Path(user_folder)] if user_folder else [_BUILT_IN])
