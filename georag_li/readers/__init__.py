@@ -1,0 +1,1 @@
+"""Files to blocks. A format only reads; what formats share is in `cleaning`."""

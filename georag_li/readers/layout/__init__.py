@@ -1,0 +1,1 @@
+"""Positioned words to blocks: one path for text layers and for OCR."""

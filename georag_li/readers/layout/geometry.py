@@ -1,0 +1,209 @@
+"""What a page holds before it is understood: words, rules and pictures, in points from its top left."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from georag_li.document import Box
+from georag_li.document.scripts import is_wide, lowered, raised
+
+ASCENT = 0.8  # of the type size, above the baseline
+PIECE_GAP = 0.85  # ems; a wider gap parts two pieces of a line
+SPACE_GAP = 0.17  # ems; a wider gap is a space, printed or not
+SCRIPT_SIZE = 0.86  # of its neighbour's size, at most, for a raised or lowered word
+BAND = 6.0  # points; pieces are filed by height in bands of this size
+
+
+class Placed(Protocol):
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+
+@dataclass(slots=True)
+class Word:
+    text: str
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    size: float
+    bold: bool = False
+    spaced: bool = False  # a space is printed before it
+    confidence: float = 1.0
+    doubt: str = ""
+
+    @property
+    def baseline(self) -> float:
+        return self.y0 + ASCENT * (self.y1 - self.y0)
+
+
+class Rule(NamedTuple):
+    position: float  # y of a level rule, x of an upright one
+    start: float
+    end: float
+
+
+@dataclass(slots=True)
+class Piece:
+    """Words that run on along one line."""
+
+    words: list[Word]
+    x0: float
+    y0: float  # of its main type, leaving out raised and lowered words
+    x1: float
+    y1: float
+    size: float
+
+    @classmethod
+    def of(cls, words: Sequence[Word]) -> "Piece":
+        sizes: Counter[float] = Counter()
+        for word in words:
+            sizes[word.size] += len(word.text) * word.size
+        size = sizes.most_common(1)[0][0]
+        main = next(word for word in words if word.size == size)
+        return cls(list(words), min(w.x0 for w in words), main.y0, max(w.x1 for w in words), main.y1, size)
+
+    @property
+    def text(self) -> str:
+        parts = [self.words[0].text]
+        for before, word in zip(self.words, self.words[1:], strict=False):
+            gap = (word.x0 - before.x1) / max(before.size, word.size)
+            wide = is_wide(before.text[-1]) or is_wide(word.text[0])
+            # Typesetters leave a gap between Chinese and Latin that no one typed.
+            if gap > PIECE_GAP * 0.7 or (word.spaced and gap > -SPACE_GAP) or (gap > SPACE_GAP and not wide):
+                parts.append(" ")
+            parts.append(word.text)
+        return "".join(parts)
+
+    @property
+    def bold(self) -> bool:
+        return all(word.bold for word in self.words if any(map(str.isalpha, word.text))) and any(
+            w.bold for w in self.words
+        )
+
+
+@dataclass
+class Page:
+    number: int
+    width: float
+    height: float
+    words: list[Word] = field(default_factory=list)
+    level_rules: list[Rule] = field(default_factory=list)
+    upright_rules: list[Rule] = field(default_factory=list)
+    watermarks: list[str] = field(default_factory=list)
+    turn: int = 0  # degrees clockwise by which the page as shown was turned to stand upright
+    is_scan: bool = False
+
+    def shown_box(self, box: Box) -> Box:
+        """A box of the upright page, on the page as a viewer shows it."""
+        x0, y0, x1, y1 = box
+        width, height = self.width, self.height
+        for _ in range(self.turn // 90):
+            x0, y0, x1, y1, width, height = y0, width - x1, y1, width - x0, height, width
+        return round(x0, 1), round(y0, 1), round(x1, 1), round(y1, 1)
+
+
+def bounds(items: Iterable[Placed]) -> Box:
+    x0, y0, x1, y1 = zip(*((item.x0, item.y0, item.x1, item.y1) for item in items), strict=True)
+    return min(x0), min(y0), max(x1), max(y1)
+
+
+def middle(item: Placed) -> tuple[float, float]:
+    return (item.x0 + item.x1) / 2, (item.y0 + item.y1) / 2
+
+
+def inside(item: Placed, box: Box) -> bool:
+    return box[0] <= (item.x0 + item.x1) / 2 <= box[2] and box[1] <= (item.y0 + item.y1) / 2 <= box[3]
+
+
+def level_with(one: Placed, other: Placed, share: float = 0.45) -> bool:
+    return min(one.y1, other.y1) - max(one.y0, other.y0) > share * min(one.y1 - one.y0, other.y1 - other.y0)
+
+
+def pieces_of(words: Iterable[Word], gap: float = PIECE_GAP) -> list[Piece]:
+    """Chain the words from left to right, whatever order the file stores them in."""
+    chains: list[list[Word]] = []
+    bands: dict[int, list[tuple[list[Word], list[Word]]]] = defaultdict(
+        list
+    )  # each chain, with its largest recent word
+    for word in sorted(words, key=lambda word: word.x0):
+        band, best, best_distance = int(word.y1 // BAND), None, float("inf")
+        reach = int(word.size // BAND) + 1
+        for entry in (entry for near in range(band - reach, band + reach + 1) for entry in bands.get(near, ())):
+            chain, (main,) = entry
+            distance = abs(main.y1 - word.y1)
+            if (
+                word.x0 - chain[-1].x1 <= gap * max(main.size, word.size)
+                and distance < best_distance
+                and level_with(
+                    main, word, 0.3 if min(main.size, word.size) < SCRIPT_SIZE * max(main.size, word.size) else 0.55
+                )
+            ):
+                best, best_distance = entry, distance
+        if best is None:
+            chains.append([word])
+            bands[band].append((chains[-1], [word]))
+        else:
+            best[0].append(word)
+            if word.size >= best[1][0].size * SCRIPT_SIZE:
+                best[1][0] = word
+    return [Piece.of(chain) for chain in chains]
+
+
+def mark_scripts(piece: Piece) -> None:
+    """Write the piece's raised and lowered digits as Unicode, so that none of them joins a number."""
+    full = max(word.size for word in piece.words) * SCRIPT_SIZE
+    normal = [word for word in piece.words if word.size >= min(full, piece.size)]
+    for word in piece.words:
+        host = min(normal, key=lambda other: abs(other.x1 - word.x0)) if word.size < full else word
+        if word.size <= host.size * SCRIPT_SIZE:
+            rise = (host.baseline - word.baseline) / host.size
+            is_degree = rise > 0.15 and word.text in ("o", "O") and host.text[-1].isdigit()
+            word.text = (
+                "°"
+                if is_degree
+                else raised(word.text)
+                if rise > 0.15
+                else lowered(word.text)
+                if rise < -0.06
+                else word.text
+            )
+
+
+def rows_of(pieces: Iterable[Piece]) -> list[list[Piece]]:
+    """Pieces that stand level with each other, from the top down and from left to right."""
+    rows: list[list[Piece]] = []
+    for piece in sorted(pieces, key=lambda piece: piece.y0 + piece.y1):
+        if rows and level_with(max(rows[-1], key=lambda other: other.x1 - other.x0), piece):
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    return [sorted(row, key=lambda piece: piece.x0) for row in rows]
+
+
+def joined(row: Sequence[Piece]) -> Piece:
+    return row[0] if len(row) == 1 else Piece.of([word for piece in row for word in piece.words])
+
+
+def merge_rules(rules: Iterable[Rule], tolerance: float = 2.0) -> list[Rule]:
+    """Dashes and the edges of single cells as whole rules."""
+    lanes: list[list[Rule]] = []
+    for rule in sorted(rules):
+        if lanes and rule.position - lanes[-1][0].position <= tolerance:
+            lanes[-1].append(rule)
+        else:
+            lanes.append([rule])
+    merged: list[Rule] = []
+    for lane in lanes:
+        current, *rest = sorted(lane, key=lambda rule: rule.start)
+        for rule in rest:
+            if rule.start <= current.end + 1.5 * tolerance:
+                current = current._replace(end=max(current.end, rule.end))
+            else:
+                merged.append(current)
+                current = rule
+        merged.append(current)
+    return merged

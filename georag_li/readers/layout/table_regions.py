@@ -1,0 +1,122 @@
+"""Where on a page the tables without drawn cells are."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from georag_li.cleaning.furniture import LEADER
+from georag_li.cleaning.kinds import BULLET, is_caption
+from georag_li.cleaning.numbering import read_label
+from georag_li.readers.layout.aligned_tables import aligned_grid, is_datum
+from georag_li.readers.layout.cells import Grid
+from georag_li.readers.layout.geometry import Piece, Rule, inside, joined, rows_of
+
+SAME_END = 8.0  # points by which the ends of one table's rules may differ
+MIN_RULE = 80.0  # points
+PROSE_EMS = 14  # a piece this long reads as running text
+MAX_ROW_STEP = 3.2  # ems from one row of a table to the next
+MAX_WORDY_ROWS = 2  # lines without columns that a table may hold in a row
+_NOTE = re.compile(r"注[:：\d]|资料来源|数据来源|(?:Notes?|Sources?)\b|[*†]")
+
+
+def is_prose(piece: Piece) -> bool:
+    return piece.x1 - piece.x0 > PROSE_EMS * piece.size
+
+
+def find_lined_tables(rules: Sequence[Rule], pieces: list[Piece]) -> Iterator[Grid]:
+    """Tables between level rules of one length, as in 三线表."""
+    left = [rule for rule in sorted(rules) if rule.end - rule.start >= MIN_RULE]
+    while left:
+        first = left[0]
+        family = [r for r in left if abs(r.start - first.start) <= SAME_END and abs(r.end - first.end) <= SAME_END]
+        left = [rule for rule in left if rule not in family]
+        held: list[Piece] = []
+        for above, below in zip(family, [*family[1:], None], strict=True):
+            band = [p for p in pieces if below and inside(p, (above.start, above.position, above.end, below.position))]
+            if below and _is_table_band(band, above, below, bool(held)):
+                held += band
+                continue
+            rows = rows_of(held)
+            within = [rule for rule in rules if rule.start < first.end and first.start < rule.end]
+            if sum(len(row) > 1 for row in rows) > 1 and (grid := aligned_grid(held, within)):
+                taken = set(map(id, held))
+                pieces = [piece for piece in pieces if id(piece) not in taken]
+                yield grid
+            held = []
+
+
+def _is_table_band(pieces: list[Piece], above: Rule, below: Rule, goes_on: bool) -> bool:
+    rows = rows_of(pieces)
+    if not rows:
+        return below.position - above.position < 15
+    if any(p.x0 < above.start - SAME_END or p.x1 > above.end + SAME_END for p in pieces):
+        return False
+    if any(is_caption(joined(row).text) or (len(row) == 1 and _NOTE.match(row[0].text)) for row in rows):
+        return False
+    if max(rows[0][0].y0 - above.position, below.position - rows[-1][0].y1) > 2 * MAX_ROW_STEP * rows[0][0].size:
+        return False
+    wordy = sum(all(map(is_prose, row)) for row in rows)
+    tabular = sum(map(_has_columns, rows))
+    return (wordy * 3 <= len(rows) and tabular * 3 >= len(rows)) or (goes_on and len(rows) == 1 and not wordy)
+
+
+def _has_columns(row: list[Piece]) -> bool:
+    if (
+        len(row) == 2
+        and len(row[0].text) < 9
+        and (BULLET.match(f"{row[0].text} ") or read_label(f"{row[0].text} x"))
+        and not is_datum(row[1].text)
+    ):
+        return False
+    return len(row) > 1 and sum(map(is_prose, row)) * 2 <= len(row) and not LEADER.search(joined(row).text)
+
+
+def is_data_row(row: list[Piece]) -> bool:
+    return _has_columns(row) and any(
+        is_datum(piece.text) and not re.fullmatch(r"[(（].*[)）]", piece.text) for piece in row[1:]
+    )
+
+
+def split_off_tables(rows: list[list[Piece]], rules: Sequence[Rule]) -> Iterator[Piece | Grid]:
+    """The rows of one column of text as its lines and its borderless tables."""
+    start = 0
+    while start < len(rows):
+        end = _table_end(rows, start)
+        run = rows[start:end]
+        data = [row for row in run if is_data_row(row)]
+        convincing = len(data) >= 3 or (len(data) == 2 and len(run) > 2 and min(map(len, data)) > 2)
+        pieces = [piece for row in run for piece in row]
+        grid = aligned_grid(pieces, rules) if convincing else None
+        if grid and _is_regular(grid):
+            yield grid
+            start = end
+        else:
+            yield joined(rows[start])
+            start += 1
+
+
+def _table_end(rows: list[list[Piece]], start: int) -> int:
+    end = start
+    if not _has_columns(rows[start]) or is_caption(joined(rows[start]).text):
+        return end
+    for index in range(start, len(rows)):
+        row = rows[index]
+        apart = index > start and row[0].y0 - rows[index - 1][0].y0 > MAX_ROW_STEP * row[0].size
+        text = joined(row).text
+        if apart or index - end > MAX_WORDY_ROWS or is_caption(text) or _NOTE.match(text):
+            break
+        if _has_columns(row):
+            end = index + 1
+        elif (
+            end > start
+            and row[0].x0 < rows[end - 1][0].x1
+            and row[-1].x1 > rows[end - 1][1].x1
+            and is_prose(joined(row))
+        ):
+            break
+    return end
+
+
+def _is_regular(grid: Grid) -> bool:
+    """The labels of a chart or a map line up too, but leave most cells empty."""
+    cells = [cell for row in grid.cells for cell in row]
+    return len(grid.cells) > 1 and sum(map(bool, cells)) * 5 >= len(cells) * 2

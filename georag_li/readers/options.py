@@ -1,0 +1,41 @@
+"""What users can choose about reading."""
+
+import codecs
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum
+
+from georag_li import __version__
+from georag_li.errors import GeoragError
+from georag_li.geology.projections import check_datum
+from georag_li.geology.terms import lexicon
+
+
+class Ocr(StrEnum):
+    AUTO = "auto"  # pages without a usable text layer
+    OFF = "off"
+    FORCE = "force"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    ocr: str = Ocr.AUTO
+    encoding: str | None = None  # of text files; detected when None
+    datum: str = ""  # for projected coordinates in files that state none
+    cache: bool = True
+    threads: int = 0  # for one file's OCR; 0 is every core
+
+    def __post_init__(self) -> None:
+        if self.ocr not in list(Ocr):
+            raise GeoragError(f"ocr must be auto, off or force, not {self.ocr!r}")
+        try:
+            "".encode(self.encoding or "utf-8") or codecs.lookup(self.encoding or "utf-8")
+        except LookupError as error:
+            raise GeoragError(f"unknown encoding {self.encoding!r}") from error
+        check_datum(self.datum)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the same file could give other blocks."""
+        parts = (__version__, str(self.ocr), self.encoding, self.datum, lexicon().fingerprint)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

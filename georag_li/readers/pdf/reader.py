@@ -1,0 +1,79 @@
+"""A PDF file, page by page: its text layer where that is sound, and OCR elsewhere."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import pymupdf
+
+from georag_li.document import Block, Kind, ParsedFile, Problem, Status
+from georag_li.errors import UnreadableError
+from georag_li.readers.layout.geometry import Page
+from georag_li.readers.layout.pages import read_pages
+from georag_li.readers.ocr.scans import Scan, read_scans
+from georag_li.readers.options import Ocr, ReadOptions
+from georag_li.readers.pdf.text_layer import TextLayer
+from georag_li.readers.pdf.verdict import reason_for_ocr
+
+OCR_DPI = 200
+MAX_OCR_PIXELS = 36_000_000  # larger sheets are drawn at a lower resolution
+pymupdf.TOOLS.mupdf_display_errors(False)  # they would go to standard output, among our results
+
+
+def read_pdf(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
+    with _open(data) as document:
+        pages: list[Page] = []
+        pages += read_scans(_scans(document, pages, parsed, options), parsed, options)
+        parsed.blocks = read_pages(sorted(pages, key=lambda page: page.number))
+        _apply_bookmarks(document, parsed.blocks)
+        if b"%%EOF" not in data[-2048:] and document.is_repaired:
+            if not parsed.blocks:
+                raise UnreadableError("truncated: the PDF stops before any of its text")
+            parsed.notices.append(Problem("truncated: the end of the PDF is missing", Status.PARTIAL))
+
+
+def _open(data: bytes) -> pymupdf.Document:
+    try:
+        document = pymupdf.open(stream=data, filetype="pdf")
+    except RuntimeError as error:
+        raise UnreadableError("damaged or truncated: the PDF could not be repaired") from error
+    if document.needs_pass:
+        raise UnreadableError("needs a password")
+    if not document.page_count:
+        raise UnreadableError("damaged or truncated: the PDF has no pages")
+    return document
+
+
+def _scans(document: pymupdf.Document, sound: list[Page], parsed: ParsedFile, options: ReadOptions) -> Iterator[Scan]:
+    """Pictures of the pages that need OCR. The others are added to `sound`."""
+    for number in range(1, document.page_count + 1):
+        try:
+            source = document[number - 1]
+            layer = TextLayer(source)
+            reason = "OCR was forced" if options.ocr == Ocr.FORCE else reason_for_ocr(source, layer)
+            if reason is None:
+                layer.read_rules()
+                sound.append(layer.page)
+            elif options.ocr == Ocr.OFF:
+                parsed.notices.append(
+                    Problem(f"page {number} needs OCR, which is off: {reason}", Status.OCR_REQUIRED, number)
+                )
+            else:
+                scale = min(OCR_DPI / 72, (MAX_OCR_PIXELS / abs(source.rect)) ** 0.5)
+                picture = source.get_pixmap(matrix=pymupdf.Matrix(scale, scale))
+                yield Scan(number, picture.samples, picture.width, picture.height, scale)
+        except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
+            parsed.notices.append(Problem(f"page {number} is damaged: {error}", Status.PARTIAL, number))
+
+
+def _apply_bookmarks(document: pymupdf.Document, blocks: list[Block]) -> None:
+    levels = {}
+    with suppress(RuntimeError, ValueError):
+        levels = {(page, _bare(title)): level for level, title, page in document.get_toc()}
+    for block in blocks:
+        if block.kind == Kind.PARAGRAPH and (level := levels.pop((block.place.page, _bare(block.text)), None)):
+            block.kind, block.level = Kind.HEADING, level
+
+
+def _bare(title: str) -> str:
+    return re.sub(r"^[\d.]+(?=\D)", "", "".join(title.split())).casefold()

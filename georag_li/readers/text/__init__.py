@@ -1,0 +1,1 @@
+"""Plain text: prose, Markdown and data exports."""
