@@ -1,0 +1,3 @@
+from georag_li.cli import app
+
+app(prog_name="georag")

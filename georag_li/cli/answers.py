@@ -1,0 +1,56 @@
+"""Hits, mentions and scores, for people and as JSON."""
+
+import json
+import re
+import textwrap
+from dataclasses import asdict
+from typing import Any
+
+from georag_li.retrieval.about import Mention
+from georag_li.retrieval.hits import Hit
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def harmless(text: str) -> str:
+    """A file's name or text must not steer the terminal."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def _print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=1))
+
+
+def _print_passage(heading: str, text: str, metadata: dict[str, Any]) -> None:
+    doubts = f"\n[check the source: {metadata['doubts']}]" if "doubts" in metadata else ""
+    lines = [line for line in (text + doubts).split("\n") if line and not line.startswith("|---")]
+    print(harmless(heading + "\n" + textwrap.indent("\n".join(lines), "   ")), end="\n\n")
+
+
+def print_hits(query: str, hits: list[Hit], as_json: bool) -> None:
+    if as_json:
+        _print_json([asdict(hit) | {"citation": hit.citation, "excerpt": hit.excerpt(query)} for hit in hits])
+        return
+    for rank, hit in enumerate(hits, 1):
+        _print_passage(f"{rank}. {hit.citation}", hit.excerpt(query), hit.metadata)
+    if not hits:
+        print("Nothing matches.")
+
+
+def print_mentions(name: str, mentions: list[Mention], as_json: bool) -> None:
+    if as_json:
+        _print_json({"name": name, "mentions": list(map(asdict, mentions))})
+        return
+    for mention in mentions:
+        _print_passage(mention.citation, mention.text, mention.metadata)
+    if not mentions:
+        print(harmless(f"Nothing is known of {name}."))
+
+
+def print_scores(scores: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(scores, ensure_ascii=False))
+        return
+    print(f"{'kind':<16}{'questions':>10}{'Recall@5':>10}{'MRR':>8}")
+    for kind, figures in (*scores["by_kind"].items(), ("all", scores)):
+        print(harmless(f"{kind:<16}{figures['questions']:>10}{figures['recall_at_5']:>10.3f}{figures['mrr']:>8.3f}"))

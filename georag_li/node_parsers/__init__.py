@@ -1,0 +1,1 @@
+"""Blocks to chunks, along the heading tree."""

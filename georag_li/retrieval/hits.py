@@ -1,0 +1,53 @@
+"""A chunk found for a question, and how to cite it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from georag_li.geology.search_text import search_tokens
+from georag_li.node_parsers.sentences import sentences
+
+EXCERPT_PARTS = 3  # sentences or rows
+
+
+@dataclass
+class Hit:
+    id: str
+    text: str
+    metadata: dict[str, Any]
+    score: float
+
+    @property
+    def citation(self) -> str:
+        """Such as `reports/a.pdf, p. 7, 3 矿床地质 > 3.2 矿体特征`."""
+        metadata = self.metadata
+        first, last, label = metadata.get("page_number"), metadata.get("page_end"), "p."
+        if first is None:
+            first, last, label = (
+                metadata.get("line_number"),
+                metadata.get("line_end"),
+                "row" if "sheet" in metadata else "line",
+            )
+        place = "" if first is None else f"{label} {first}" + (f"–{last}" if last != first else "")
+        return ", ".join(filter(None, (metadata["source_file"], place, metadata["section_path"])))
+
+    def excerpt(self, query: str) -> str:
+        """The sentences or rows that match best, in their own order. Rows come under their header."""
+        head, parts = split_passage(self.text)
+        wanted = set(search_tokens(query))
+        matched = [wanted.intersection(search_tokens(part)) for part in parts]
+        # A word that every row holds says nothing about which row is meant.
+        worth = {token: 1 / max(1, sum(token in tokens for tokens in matched)) for token in wanted}
+        scores = [sum(worth[token] for token in tokens) for tokens in matched]
+        best = sorted(range(len(parts)), key=lambda index: -scores[index])[:EXCERPT_PARTS]
+        chosen = sorted(index for index in best if scores[index] * 2 >= max(scores))
+        if head:
+            return "\n".join([head, *(parts[index] for index in chosen)])
+        return "".join(("… " if index and index - 1 not in chosen else "") + parts[index] for index in chosen).strip()
+
+
+def split_passage(text: str) -> tuple[str, list[str]]:
+    """A table's caption and header, and its rows; or nothing, and the sentences."""
+    if rule := re.search(r"^\|(?:---\|)+$", text, re.MULTILINE):
+        return text[: rule.end()], [line for line in text[rule.end() :].split("\n") if line]
+    return "", sentences(text)

@@ -1,0 +1,161 @@
+"""A folder that holds an archive's chunks and indexes, and answers questions about it."""
+
+import logging
+import os
+import re
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
+
+from georag_li.errors import GeoragError
+from georag_li.geology.search_text import CONCEPT_MARK, search_tokens
+from georag_li.node_parsers.options import ChunkOptions
+from georag_li.readers.options import ReadOptions
+from georag_li.readers.sources import mark_as_output
+from georag_li.retrieval.about import Mention, mentions
+from georag_li.retrieval.hits import Hit
+from georag_li.retrieval.ranking import CANDIDATES, fuse, query_weights
+from georag_li.store.database import Database
+from georag_li.store.derived import DerivedIndex, Progress, no_progress
+from georag_li.store.embedders import Embedder, NamedModel
+from georag_li.store.keywords import KeywordIndex
+from georag_li.store.sync import FileState, Sync, SyncReport
+from georag_li.store.vectors import VectorIndex
+
+if TYPE_CHECKING:
+    from georag_li.retrieval.retriever import GeoRetriever
+
+log = logging.getLogger(__name__)
+
+
+class KnowledgeBase:
+    """`embed_model` is a LlamaIndex embedding or a model's name. Left out, it is the one last synced with, if any."""
+
+    def __init__(self, path: str | os.PathLike[str], embed_model: Embedder | str | None = None) -> None:
+        self.path = Path(os.path.abspath(path))  # noqa: PTH100
+        mark_as_output(self.path)
+        self._database = Database(self.path)
+        self._lock = FileLock(self.path / ".sync.lock")
+        self._keywords = KeywordIndex(self._database, self.path)
+        self._embed_model = embed_model
+        self._is_checked = False
+
+    @cached_property
+    def _embedder(self) -> Embedder | None:
+        model = self._embed_model
+        if model is None and (stored := self._database.setting("embed_model")):
+            if not stored["by_name"]:
+                log.warning(
+                    "%s was embedded with a %s object. Pass it again, or search is by keywords only.",
+                    self.path,
+                    stored["name"],
+                )
+                return None
+            model = stored["name"]
+        if isinstance(model, str):
+            return NamedModel(str(Path(model).resolve()) if Path(model).is_dir() else model)
+        return model
+
+    @cached_property
+    def _vectors(self) -> VectorIndex | None:
+        return None if self._embedder is None else VectorIndex(self._database, self.path, self._embedder)
+
+    @property
+    def _indexes(self) -> list[DerivedIndex]:
+        return [index for index in (self._keywords, self._vectors) if index is not None]
+
+    def sync(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        workers: int | None = None,
+        allow_empty: bool = False,
+        cache: bool = True,
+        progress: Progress = no_progress,
+        **settings: Any,
+    ) -> SyncReport:
+        """Index what is new or changed under a file or folder, and drop what is gone from it.
+
+        The settings are `ocr`, `encoding`, `datum` and `chunk_size`. One that is left out stays as it was last given.
+        """
+        if unknown := settings.keys() - {"ocr", "encoding", "datum", "chunk_size"}:
+            raise TypeError(f"sync() has no setting {', '.join(sorted(unknown))}")
+        with self._lock:
+            chosen = (self._database.setting("settings") or {}) | settings
+            reading = ReadOptions(
+                cache=cache, **{name: value for name, value in chosen.items() if name != "chunk_size"}
+            )
+            indexes = self._indexes  # a model that can't be loaded should fail before hours of reading
+            report = Sync(self._database, reading, ChunkOptions(chosen.get("chunk_size")), progress).run(
+                path, workers, allow_empty
+            )
+            self._database.set_setting("settings", chosen)
+            if (embedder := self._embedder) is not None:
+                by_name = isinstance(embedder, NamedModel)
+                self._database.set_setting(
+                    "embed_model",
+                    {"name": embedder.model_name if by_name else type(embedder).__name__, "by_name": by_name},
+                )
+            for index in indexes:
+                index.catch_up(progress)
+        return report
+
+    def files(self) -> list[FileState]:
+        return [FileState(record.name, record.status, record.problems) for record in self._database.files()]
+
+    def __len__(self) -> int:
+        """The number of chunks."""
+        return self._database.chunk_count()
+
+    def __bool__(self) -> bool:
+        return True
+
+    def search(self, query: str, top_k: int = 5) -> list[Hit]:
+        if top_k < 1:
+            raise GeoragError(f"the number of hits must be at least 1, not {top_k}")
+        self._repair()
+        limit = max(CANDIDATES, 2 * top_k)
+        dense = self._vectors.search(query, limit) if self._vectors and query.strip() else {}
+        hits = self._hits(fuse(self._keywords.search(query_weights(query), limit), dense))
+        return sorted(hits, key=lambda hit: (-hit.score, hit.metadata["source_file"], hit.metadata["chunk_index"]))[
+            :top_k
+        ]
+
+    def as_retriever(self, similarity_top_k: int = 5, **kwargs: Any) -> "GeoRetriever":
+        from georag_li.retrieval.retriever import GeoRetriever
+
+        return GeoRetriever(self, similarity_top_k, **kwargs)
+
+    def about(self, name: str) -> list[Mention]:
+        """Every row and sentence on one hole, ore body or deposit, cited, with its measurements."""
+        self._repair()
+        # Words are cut differently in a sentence than alone; pairs of characters, letters and numbers are not.
+        tokens = [
+            t
+            for t in search_tokens(name)
+            if not t.startswith(CONCEPT_MARK) and re.fullmatch(r"[^\x00-\x7f]{2}|[a-z]+|\d+", t)
+        ]
+        if not tokens:
+            raise GeoragError(f"{name!r} is too short to look up")
+        return mentions(
+            name, self._hits(self._keywords.search(dict.fromkeys(tokens, 1.0), max(len(self), 1), require_all=True))
+        )
+
+    def _hits(self, scores: dict[int, float]) -> list[Hit]:
+        return [
+            Hit(chunk.id, chunk.text, chunk.metadata, scores[number])
+            for number, chunk in self._database.chunks(scores).items()
+        ]
+
+    def _repair(self) -> None:
+        """Catch up after an interrupted sync, a deleted index or a new model. A running sync will do it itself."""
+        if not self._is_checked:
+            with suppress(Timeout):
+                for index in self._indexes:
+                    if not index.is_level():
+                        with self._lock.acquire(timeout=0):
+                            index.catch_up()
+                self._is_checked = True

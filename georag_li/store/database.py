@@ -1,0 +1,195 @@
+"""The SQLite file that is the knowledge base's truth."""
+
+import json
+import sqlite3
+import threading
+import time
+import uuid
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from georag_li.document import ParsedFile, Problem, Status
+from georag_li.document.records import from_lines, to_lines
+from georag_li.errors import GeoragError
+from georag_li.node_parsers.chunker import Chunk
+
+FORMAT_VERSION = 1
+FILE_NAME = "georag.sqlite"
+BUSY_SECONDS = 600
+LINES_BYTES = 1 << 20  # of a parsed file's JSON, packed to a row
+STALE = "the file has changed and can no longer be read; this is its last readable version"
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+-- A version is one set of a file's chunks. Derived indexes add and drop whole versions.
+CREATE TABLE IF NOT EXISTS files (
+    root TEXT NOT NULL, name TEXT NOT NULL, sha256 TEXT NOT NULL, stamp TEXT NOT NULL, reading TEXT NOT NULL,
+    chunking TEXT NOT NULL, status TEXT NOT NULL, problems TEXT NOT NULL, version TEXT NOT NULL UNIQUE,
+    synced_at REAL NOT NULL, PRIMARY KEY (root, name));
+CREATE TABLE IF NOT EXISTS chunks (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, version TEXT NOT NULL REFERENCES files (version) ON DELETE CASCADE,
+    id TEXT NOT NULL, text TEXT NOT NULL, metadata TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS chunks_by_version ON chunks (version);
+-- What was read, so that a moved file or a new chunk size needs no second reading.
+CREATE TABLE IF NOT EXISTS blocks (version TEXT NOT NULL REFERENCES files (version) ON DELETE CASCADE, lines BLOB NOT NULL);
+CREATE INDEX IF NOT EXISTS blocks_by_version ON blocks (version);
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class FileRecord(NamedTuple):
+    root: str
+    name: str
+    sha256: str
+    stamp: str  # size and times when it was hashed; while they hold, so does the hash
+    reading: str  # fingerprints of the settings
+    chunking: str
+    status: Status
+    problems: list[Problem]
+    version: str = ""
+
+
+class Database:
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE_NAME
+        self._local = threading.local()
+        with self._guarded():
+            version = self._db.execute("PRAGMA user_version").fetchone()[0]
+            if version == 0:
+                self._db.execute("PRAGMA journal_mode = WAL")
+                self._db.executescript(_SCHEMA)
+            elif version != FORMAT_VERSION:
+                raise GeoragError(
+                    f"{folder} has format version {version}, and this release reads {FORMAT_VERSION}: upgrade georag-li"
+                )
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        """One connection a thread, since retrievers are called from any."""
+        if not hasattr(self._local, "db"):
+            self._local.db = sqlite3.connect(self._path, timeout=BUSY_SECONDS)
+            self._local.db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL;")
+        connection: sqlite3.Connection = self._local.db
+        return connection
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A transaction, whose failure names the file."""
+        try:
+            with self._db:
+                yield
+        except sqlite3.Error as error:
+            raise GeoragError(f"{self._path}: {error}") from error
+
+    def setting(self, name: str) -> Any:
+        row = self._db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def set_setting(self, name: str, value: object) -> None:
+        with self._guarded():
+            self._db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
+
+    def files(self) -> list[FileRecord]:
+        return [
+            FileRecord(
+                root,
+                name,
+                sha256,
+                stamp,
+                reading,
+                chunking,
+                Status(status),
+                [_problem(*p) for p in json.loads(problems)],
+                version,
+            )
+            for root, name, sha256, stamp, reading, chunking, status, problems, version, _ in self._db.execute(
+                "SELECT * FROM files ORDER BY root, name"
+            )
+        ]
+
+    def versions(self) -> set[str]:
+        return {version for (version,) in self._db.execute("SELECT version FROM files")}
+
+    def replace(self, record: FileRecord, parsed: ParsedFile, chunks: Iterable[Chunk]) -> None:
+        """Swap a file's old chunks for its new ones, in one transaction."""
+        version = uuid.uuid4().hex
+        with self._guarded():
+            self._db.execute("DELETE FROM files WHERE root = ? AND name = ?", record[:2])
+            self._db.execute(
+                "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*_columns(record), version, time.time())
+            )
+            self._db.executemany(
+                "INSERT INTO blocks VALUES (?, ?)", ((version, pack) for pack in _packs(to_lines(parsed)))
+            )
+            self._db.executemany(
+                "INSERT INTO chunks (version, id, text, metadata) VALUES (?, ?, ?, ?)",
+                ((version, chunk.id, chunk.text, json.dumps(chunk.metadata, ensure_ascii=False)) for chunk in chunks),
+            )
+
+    def update(self, record: FileRecord) -> None:
+        """Change what is recorded of a file, and keep its chunks."""
+        with self._guarded():
+            self._db.execute(
+                "UPDATE files SET sha256 = ?3, stamp = ?4, reading = ?5, chunking = ?6, status = ?7, problems = ?8 WHERE root = ?1 AND name = ?2",
+                _columns(record),
+            )
+
+    def remove(self, records: Iterable[FileRecord]) -> None:
+        with self._guarded():
+            self._db.executemany("DELETE FROM files WHERE root = ? AND name = ?", (record[:2] for record in records))
+
+    def parsed(self, version: str, source: str, root: str) -> ParsedFile:
+        packs = self._db.execute("SELECT lines FROM blocks WHERE version = ? ORDER BY rowid", (version,))
+        return from_lines(
+            (line for (pack,) in packs for line in zlib.decompress(pack).decode().split("\n")), source, root
+        )
+
+    def chunks_of(self, version: str) -> Iterator[tuple[int, Chunk]]:
+        rows = self._db.execute(
+            "SELECT number, id, text, metadata FROM chunks WHERE version = ? ORDER BY number", (version,)
+        )
+        return ((number, Chunk(chunk_id, text, json.loads(metadata))) for number, chunk_id, text, metadata in rows)
+
+    def chunks(self, numbers: Iterable[int]) -> dict[int, Chunk]:
+        """Those that still exist: an index may lag behind."""
+        found = {}
+        for number, chunk_id, text, metadata, status in self._db.execute(
+            "SELECT number, id, text, metadata, status FROM chunks JOIN files USING (version) WHERE number IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(numbers)),),
+        ):
+            chunk = found[number] = Chunk(chunk_id, text, json.loads(metadata))
+            if status == Status.REJECTED:
+                chunk.metadata["doubts"] = "; ".join(filter(None, (STALE, chunk.metadata.get("doubts"))))
+        return found
+
+    def chunk_count(self, version: str | None = None) -> int:
+        where = "" if version is None else " WHERE version = ?"
+        count: int = self._db.execute(
+            f"SELECT count(*) FROM chunks{where}", () if version is None else (version,)
+        ).fetchone()[0]
+        return count
+
+
+def _problem(message: str, status: str, page: int | None, line: int | None) -> Problem:
+    return Problem(message, Status(status), page, line)
+
+
+def _columns(record: FileRecord) -> tuple[str, ...]:
+    problems = [(problem.message, problem.status, problem.page, problem.line) for problem in record.problems]
+    return *record[:6], record.status.value, json.dumps(problems, ensure_ascii=False)
+
+
+def _packs(lines: Iterable[str]) -> Iterator[bytes]:
+    batch: list[str] = []
+    size = 0
+    for line in lines:
+        if size > LINES_BYTES:
+            yield zlib.compress("\n".join(batch).encode(), level=1)
+            batch, size = [], 0
+        batch.append(line)
+        size += len(line)
+    yield zlib.compress("\n".join(batch).encode(), level=1)
