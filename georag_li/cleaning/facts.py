@@ -40,7 +40,7 @@ def _title(blocks: list[Block]) -> str:
         and not read_label(block.text)
         and not STANDARD_TITLES.fullmatch("".join(block.text.split()))
         and not re.search("[:：]", block.text[:12])
-        and not block.place.sheet == block.text
+        and block.place.sheet != block.text
     ]
     if not candidates:
         return ""

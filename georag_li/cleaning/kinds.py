@@ -20,7 +20,7 @@ MAX_TABLE_TITLE = 40
 def is_caption(text: str) -> bool:
     match = TABLE_CAPTION.match(text) or FIGURE_CAPTION.match(text)
     if match and len(text) <= MAX_CAPTION:
-        return not _REFERENCE.match(text, match.end()) or text.endswith((")", "）")) and len(text) == match.end() + 1
+        return not _REFERENCE.match(text, match.end()) or (text.endswith((")", "）")) and len(text) == match.end() + 1)
     return len(text) <= MAX_TABLE_TITLE and _TRAILING_NUMBER.search(text) is not None
 
 

@@ -15,7 +15,7 @@ _UNKNOWN = "\ue000-\uf8ff\ufffd"
 _DAMAGED_NUMBER = re.compile(f"[\\d.]*(?:\\d[{_UNKNOWN}]|[{_UNKNOWN}]\\d)[\\d.]*")
 # Chinese read in the wrong encoding: accented Latin in a row, stray marks and archaic letters, or a known result.
 _MOJIBAKE = re.compile(
-    "[\xa1-\xaf\xb4-\xb8\xba-\xbb\xbf-\xd6\xd8-\xf6\xf8-\xff]{4}|[ÃÂ][\xa0-\xbf]|锟斤拷|(?:[鐨勬槸鍦涓紝銆鐭垮尯鍝佷綅閾][^\x00-\x7f]?){3}|"
+    "[\xa1-\xaf\xb4-\xb6\xb8\xba-\xbb\xbf-\xd6\xd8-\xf6\xf8-\xff]{4}|[ÃÂ][\xa0-\xbf]|锟斤拷|(?:[鐨勬槸鍦涓紝銆鐭垮尯鍝佷綅閾][^\x00-\x7f]?){3}|"
     "(?<![^\\W\\d_])[\u0340-\u036f]|[\u0363-\u036f\u01b7\u01e6\u02ae-\u02af\u04e0-\u052f]"
 )
 _SUSPECT = re.compile(f"[{_UNKNOWN}\xa1-\xaf\xb4-\xb8\xba-\xd6\xd8-\xff\u01b7-\u052f锟鐨鍦紝銆鐭鍝閾]")

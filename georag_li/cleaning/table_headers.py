@@ -8,8 +8,9 @@ from georag_li.geology.cells import is_missing, is_value
 from georag_li.geology.columns import is_unit, understand_columns
 
 Row = Sequence[str]
-MAX_HEADER_ROWS = 8
-SAMPLE_ROWS = 40
+MAX_HEADER_ROWS = 20
+USUAL_HEADER_ROWS = 8
+SAMPLE_ROWS = 60
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -24,10 +25,8 @@ def understand_tables(blocks: list[Block]) -> None:
 
 def is_unit_row(row: Row) -> bool:
     filled = [cell for cell in row if cell and not is_missing(cell)]
-    return (
-        bool(filled)
-        and sum(map(is_unit, filled)) * 3 >= len(filled) * 2
-        or (len(filled) > 1 and filled[0] in ("单位", "Unit", "Units") and not any(map(is_value, filled)))
+    return (bool(filled) and sum(map(is_unit, filled)) * 3 >= len(filled) * 2) or (
+        len(filled) > 1 and filled[0] in ("单位", "Unit", "Units") and not any(map(is_value, filled))
     )
 
 
@@ -48,14 +47,15 @@ def count_header_rows(rows: Sequence[Row]) -> int:
         stacked = len(rows) > 2 and any(a and a == b for a, b in zip(rows[0], rows[0][1:], strict=False))
         count = 2 if stacked else 1
     # A row of units closes the header, even one that holds numbers such as sieve sizes.
-    for index in range(count, min(MAX_HEADER_ROWS, len(rows) - 1)) if count else ():
+    for index in range(count, min(USUAL_HEADER_ROWS, len(rows) - 1)) if count else ():
         if is_unit_row(rows[index]):
             return index + 1
     return count
 
 
 def _numeric_columns(rows: Sequence[Row]) -> list[int]:
-    body = rows[min(MAX_HEADER_ROWS, len(rows) // 2) :]
+    body = rows[min(USUAL_HEADER_ROWS, len(rows) // 2) :]
+    body = [row for row in body if sum(map(is_value, row)) * 2 > sum(map(bool, row))] or body
     columns = []
     for column in range(max(map(len, rows))):
         cells = [row[column] for row in body if column < len(row) and row[column] and not is_missing(row[column])]

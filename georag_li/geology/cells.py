@@ -4,7 +4,9 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-_NUMBER = r"[-+−－]?(?:\d{1,3}(?:[,']\d{3})+(?:\.\d+)?|\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?"
+_NUMBER = (
+    r"[-+−－]?(?:\d{1,3}(?:[,' ]\d{3})+(?:\.\d+)?|\d{1,3}(?:[. ]\d{3})+,\d+|\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?"
+)
 _BOUNDED = re.compile(rf"(<=|>=|[<>＜＞≤≥≦≧])?\s?({_NUMBER})")
 _VALUE_LIKE = re.compile(
     rf"[<>＜＞≤≥~(（$]?=?\s?{_NUMBER}(?:\s?[-~～–—±]\s?{_NUMBER})?\s?(?:[%％‰°m)）*]|[⁰¹²³⁴-⁹]+)?"
@@ -58,7 +60,9 @@ def read_number(cell: str, decimal_comma: bool = False) -> Reading | None:
     """The cell's number, or None for text and for marks such as -999."""
     if not (match := _BOUNDED.fullmatch(cell)) or is_missing(cell):
         return None
-    digits = match[2].replace("−", "-").replace("－", "-").replace("'", "")
+    digits = match[2].replace("−", "-").replace("－", "-").replace("'", "").replace(" ", "")
+    if digits.rfind(",") > digits.find(".") > 0:  # 1.236,5
+        digits, decimal_comma = digits.replace(".", ""), True
     grouped = _THOUSANDS.fullmatch(digits) and not (decimal_comma and is_ambiguous(digits))
     if not grouped and (digits.count(",") > 1 or ("," in digits and "." in digits)):
         return None

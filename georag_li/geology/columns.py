@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 from georag_li.geology.analytes import WORD_LIKE, analyte_named
@@ -52,7 +52,12 @@ _UNIT = re.compile(
 _GRADE_WORDS = re.compile(
     r"品位|含量|质量分数|分析结果|化验结果|测试结果|分析项目|化学成分|元素|[wω]B?(?=\s?[(（/])|(?i:grades?|assays?|values?)"
 )
-_STATISTICS = {"mean": r"平均|(?i:average|mean|avg)", "max": r"最高|最大|(?i:max(?:imum)?)", "min": r"最低|最小|(?i:min(?:imum)?\b)", "cutoff": r"边界|(?i:cut-?\s?off)"}  # fmt: skip
+_STATISTICS = {
+    "mean": r"平均|(?i:average|mean|avg)",
+    "max": r"最高|最大|(?i:max(?:imum)?)",
+    "min": r"最低|最小|(?i:min(?:imum)?\b)",
+    "cutoff": r"边界|(?i:cut-?\s?off)",
+}
 _STATISTIC = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _STATISTICS.items()))
 _PUNCTUATION = re.compile(r"[\s_/()（）\[\].,，:：#-]+")
 _METHOD = re.compile(r"[A-Z]{2,6}\d{0,3}[A-Za-z]?|[12]|best|plot|final")  # Au_FA50_ppm, Cu ICP

@@ -9,8 +9,8 @@ SHARE = "share"  # 含量: a grade only when an analyte is its subject
 
 _BEFORE = {
     METRES: {
-        "thickness": r"厚度?|样长|(?i:thick(?:ness(?:es)?)?\b|true widths?|intersect(?:ed|ion)s?|intercepts?)",
-        "elevation": r"标高|海拔(?:高度|高程)?|高程|(?i:elevations?|altitudes?|\bRL\b)",
+        "thickness": r"厚度?|(?i:thick(?:ness(?:es)?)?\b|true widths?|intersect(?:ed|ions?)(?: of)? $|intercepts?(?: of)? $)",
+        "elevation": r"标高|海拔(?:高度|高程)?|高程|侵蚀基准面|(?i:elevations?|altitudes?|\bRL\b)",
         "depth": r"埋深|孔深|井深|垂深|深度|深达|埋藏|钻进至|终孔|(?i:depths?|deep(?:er)?\b|\bEOH\b|drilled to)|深(?=[约为\d\s]|$)",
         OTHER: r"(?:延深|延伸|斜深|延长|切割|倾向|倾斜)(?:深度|长度)?|长|宽|距|径|高差|高度?(?=[约为达\d]|$)|间隔|幅|进尺|工作量|网度|粒度|误差|"
         r"精度|钻探|坑探|槽探|坑道|走向|范围内|(?i:length|long\b|strike|wid(?:e|th)|distance|spac(?:ing|ed)|down[- ]dip|"
@@ -28,7 +28,7 @@ _BEFORE = {
         SHARE: r"含量|质量分数|含有?|矿化|异常|峰值|浓度|(?i:contents?|contain\w*|concentrations?|values?|returned)",
         OTHER: r"率|系数|占|比例|比重|误差|偏差|精度|增[长加]|[提降][高低]|减少|下降|孔隙度|湿度|盐度|水分|灰分|挥发分|股|幅值|"
         r"(?i:recover\w+|extraction|interest|dilution|coefficient|porosity|moisture|royalty|NSR|increas\w+|decreas\w+|"
-        r"\brates?\b|errors?|accura\w+|precision|salinity|own(?:s|ed|ership)|purity|payab\w+)",
+        r"\brates?\b|\bby $|errors?|accura\w+|precision|salinity|own(?:s|ed|ership)|purity|payab\w+)",
     },
     TONNES: {
         "tonnage": r"矿石量|金属量|资源量|储量|金属|(?i:resources?|reserves?|tonnage|contain\w+|\bore\b|deposit)",
@@ -37,10 +37,11 @@ _BEFORE = {
 }
 _AFTER = {
     METRES: {
-        "elevation": r"的?(?:标高|高程|海拔)(?![\d为约：:+-])|\s?(?i:RL\b|a\.?s\.?l|elevation|above (?:mean )?sea)",
+        "elevation": r"(?:的|[采开]?[矿采]|水平)?(?:标高|高程|海拔)(?![\d为约：:+-])|\s?(?i:RL\b|a\.?s\.?l|elevation|above (?:mean )?sea)",
         "thickness": r"厚(?![度约\d达])|\s(?i:thick\b|in thickness|true (?:width|thickness))|\s?(?:@|at|grading|averaging)\s[\d.]+\s?(?:%|g/t|pp)",
         "depth": r"深(?:度?处|的)|\s(?i:deep\b|(?:in |vertical |of )?depth|below (?:the )?surface|down-?\s?hole)",
-        OTHER: r"[长宽](?![度约\d达])|中段|\s(?i:long\b|wide\b|apart|away|along|in (?:length|width)|(?:to the )?(?:north|south|east|west)|of (?:strike|drill|core))",
+        OTHER: r"[长宽](?![度约\d达])|中段|\s(?i:long\b|wide\b|strike|apart|away|along|in (?:length|width)|"
+        r"(?:to the )?(?:north|south|east|west)|of (?:strike|drill|core))",
     },
     DEGREES: {"dip_direction": r"\s?∠", "dip": r"\s(?i:dip)\b"},
     PPM: {

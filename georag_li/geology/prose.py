@@ -8,6 +8,7 @@ from georag_li.geology.analytes import Mention, find_analytes
 from georag_li.geology.coordinates import find_coordinates
 from georag_li.geology.cues import CONTINUATION, OTHER, SHARE, cue_after, cue_before, statistic_in
 from georag_li.geology.quantities import DEGREES, METRES, PPM, TONNES, Measurement, impossibility
+from georag_li.geology.terms import lexicon
 from georag_li.geology.values import Value, find_values
 
 SENTENCE = re.compile(r"(?:[^。！？\n.]|\.(?!\s+[A-Z]|\s*$)){1,2000}")
@@ -22,7 +23,7 @@ _PROJECTED = re.compile(
 )
 _CLAUSE_END = re.compile(r"[，,；;]")
 _LIST_GAP = re.compile(r"(?:[\s、,，和与及+/-]|and)*")
-_ANALYTE_LINK = re.compile(r"\s?(?:of |的)?")
+_ANALYTE_LINK = re.compile(r"\)?\s?(?:\([^()]{1,16}\) )?(?:of |的)?")  # 0.23 g/t (0.007 oz/t) Au
 _ONLY_GRADES = re.compile(r"g\s?/\s?[tT]|gpt|克.吨|oz|opt")  # units that measure nothing else
 _FROM_DEPTH = re.compile(r"\bfrom (?:a depth of )?$")
 _INTERVAL_AFTER = re.compile(r"处|孔段|[为见]|\s?[:：]")
@@ -54,6 +55,7 @@ class _Sentence:
     respectively: bool = False
     previous: tuple[str | None, str] = (None, OTHER)  # the last value's base unit and quantity
     last_grade: bool = False
+    shared_statistic: str | None = None
     position: int = 0  # where the last value ended
 
     def read(self) -> Iterator[Measurement]:
@@ -69,8 +71,8 @@ class _Sentence:
         for index, value in enumerate(values):
             if value.base is None and (shared := self._unit_from_list(values, index)):
                 value = shared
-            if value.base is not None and (measurement := self._measure(value)):
-                found.append(measurement)
+            if value.base is not None and (measured := self._measure(value)):
+                found.append(measured)
         for m in sorted(found, key=lambda measurement: measurement.start):
             yield replace(m, start=m.start + self.offset, end=m.end + self.offset)
 
@@ -95,7 +97,9 @@ class _Sentence:
         named = self._pass_mentions(value)
         trailing = self._trailing_analyte(value) if value.base in (PPM, TONNES) else None
         quantity = self._quantity(value, words, named, trailing)
-        self.previous, self.position = (value.base, quantity), trailing.end if trailing else value.end
+        self.previous, self.position = (value.base, quantity), value.end
+        if trailing and "(" not in self.text[value.end : trailing.start]:
+            self.position = trailing.end
         if value.base == PPM:
             self.last_grade = quantity == "grade"
         if trailing:
@@ -115,6 +119,11 @@ class _Sentence:
         low, high = min(numbers), max(numbers)
         clause = _CLAUSE_END.split(words)[-1]
         statistic = statistic_in(clause + "".join(re.findall(r"^\s(?:\w+ )?cut-?\s?off", self.text[value.end :])))
+        if named and quantity == "grade":
+            # In `平均品位Au 5.9g/t，Ag 59g/t` the word before the first analyte holds for them all.
+            opening = _CLAUSE_END.split(self.text[: named.start])[-1]
+            self.shared_statistic = statistic_in(opening) if opening.strip("伴生共 ") else self.shared_statistic
+            statistic = statistic or self.shared_statistic
         comparator = (
             "=" if clause.endswith("over ") and quantity == "thickness" and self.last_grade else value.comparator
         )
@@ -200,7 +209,7 @@ class _Sentence:
     ) -> bool:
         if trailing or _ONLY_GRADES.match(value.unit_text) or cue == "grade":
             return True
-        is_share = value.unit_text[-1] in "%％‰" or value.unit_text.startswith("p") and value.unit_text[1] != "p"
+        is_share = value.unit_text[-1] in "%％‰" or (value.unit_text.startswith("p") and value.unit_text[1] != "p")
         if named:
             # Only filler and words for content may stand between an analyte and its percentage.
             between = self.text[named.end : value.start]
@@ -216,5 +225,7 @@ class _Sentence:
         if is_share:
             # `，含量0.5%` goes on about the analyte; `斜长石含量30%` has a subject of its own.
             own_subject = not CONTINUATION.fullmatch(re.sub("含量", "", _CLAUSE_END.split(words)[-1]))
-            return cue == SHARE and bool(self.subjects) and not own_subject
+            since = self.text[named.end : value.start] if named else words
+            names_mineral = any(term.concept.category in ("minerals", "rocks") for term in lexicon().find(since))
+            return cue == SHARE and bool(self.subjects) and not own_subject and not names_mineral
         return bool(self.subjects) or cue == SHARE

@@ -65,7 +65,7 @@ def search_tokens(text: str) -> list[str]:
             units.append(token)
             tokens.append(token)
             continue
-        units += token
+        units += f"{token} "
         # Words give precision; character pairs find the names that no dictionary holds.
         words = rjieba.cut(token, False)
         tokens += (word for word in words if len(word) != 2)

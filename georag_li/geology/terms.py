@@ -16,7 +16,7 @@ from georag_li.errors import GeoragError
 
 USER_FOLDER_VARIABLE = "GEORAG_LEXICON"
 _BUILT_IN = Path(__file__).parent / "lexicon"
-_HAN_OR_WORD = re.compile(f"[{HAN}]|[^\\W{HAN}]+")
+_HAN_OR_WORD = re.compile(f"[{HAN}]|[^\\W{HAN}]+|[，。、；：,.;:|]")  # no term runs over punctuation
 
 
 class Concept(NamedTuple):

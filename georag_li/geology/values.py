@@ -9,7 +9,7 @@ from georag_li.geology.cells import COMPARATORS
 from georag_li.geology.quantities import POWER, UNIT_NAMES, Unit, unit_of
 
 _DIGITS = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d{1,15})(?:\.\d{1,15})?"
-_DASH = "-－−–—‐‑"
+_DASH = r"\-－−–—‐‑"  # for a character class
 _UNIT = (
     rf"(?:[×xX*]\s?10[³⁴⁶⁸]\s?[t吨]|[×xX*]\s?{POWER}|{UNIT_NAMES}|PP[MB]|Km|KM|g/T|Kg)"
     # m², m/s, °C and 10⁻⁵m/s are other units, while `0.93m金品位` and `2g/tAu` are not.

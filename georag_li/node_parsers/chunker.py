@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 
 from georag_li.document import Block, Kind, ParsedFile
 from georag_li.document.identity import file_id, file_metadata, stable_id
@@ -85,8 +85,7 @@ class _Chunker:
         """Add a whole section to the waiting ones, if either is short and it is their sibling or child."""
         if not self._short or any(excerpt.block.table for excerpt in section.excerpts):
             return False
-        family = self._short_paths[0][:-1]
-        if len(section.path) <= len(family) or section.path[: len(family)] != family:
+        if section.path[:-1] not in (self._short_paths[0][:-1], *self._short_paths):
             return False
         merged, paths = self._short + section.excerpts, [*self._short_paths, section.path]
         budget = self._budget(merged, paths)
@@ -120,7 +119,7 @@ class _Chunker:
         sample = sample_of(block.table)
         content = TableContent(block.table, f"{section['section_title']} {join(framed.lead)}", sample, self._grid)
         blocks = [excerpt.block for excerpt in (*framed.lead, framed.excerpt, *framed.notes)]
-        shared = {"data_type": "table", **section} | places([framed.excerpt])
+        shared = {"data_type": "table", **section} | places([*framed.lead, framed.excerpt])
         for part in table_parts(framed, self._options.budget(sample, self._context([path]))):
             yield (
                 part.text,
@@ -160,7 +159,7 @@ def _remark(block: Block, host: Excerpt | None) -> str:
 
 def _section(paths: list[Path]) -> Metadata:
     """Merged sections are all named, after the path that they share."""
-    shared: Path = tuple(commonprefix(paths))  # type: ignore[arg-type]
+    shared = [titles[0] for titles in takewhile(lambda titles: len(set(titles)) == 1, zip(*paths, strict=False))]
     own = SIBLING_SEPARATOR.join(dict.fromkeys(title for path in paths for title in path[len(shared) :]))
-    names = [*shared, own] if own else list(shared)
+    names = [*shared, own] if own else shared
     return {"section_path": PATH_SEPARATOR.join(names), "section_title": names[-1] if names else ""}

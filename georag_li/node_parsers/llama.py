@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Sized
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import PurePath
 from typing import Any
 
@@ -181,7 +181,7 @@ def _parents(leaves: list[TextNode], source: RelatedNodeInfo, index: int) -> Ite
 
 def _joined(children: list[TextNode]) -> str:
     text = children[0].text
-    for before, child in zip(children, children[1:], strict=False):
+    for before, child in pairwise(children):
         overlap = before.end_char_idx - child.start_char_idx if before.end_char_idx and child.start_char_idx else -1
         text += child.text[overlap:] if overlap >= 0 else "\n\n" + child.text
     return text

@@ -76,7 +76,7 @@ def prose_content(text: str, heading: str, blocks: Sequence[Block], grid: Grid |
         "topic": topic_of(heading, text),
         "has_table": False,
         "has_code": Kind.CODE in kinds,
-        "has_formula": Kind.FORMULA in kinds or text.count("$") > 1 and "\\" in text,
+        "has_formula": Kind.FORMULA in kinds or (text.count("$") > 1 and "\\" in text),
         **_vocabulary(text, [word for block in blocks for word in block.keywords if word in text]),
         **_bounds(lons, lats),
     }

@@ -11,7 +11,14 @@ from georag_li.errors import UnreadableError
 from georag_li.readers.options import ReadOptions
 
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_IMAGES = {"png": rb"\x89PNG\r\n", "jpeg": rb"\xff\xd8\xff", "tiff": rb"II\*\0|MM\0\*", "bmp": rb"BM.{4}\0{4}", "gif": rb"GIF8[79]a", "webp": rb"RIFF.{4}WEBP"}  # fmt: skip
+_IMAGES = {
+    "png": rb"\x89PNG\r\n",
+    "jpeg": rb"\xff\xd8\xff",
+    "tiff": rb"II\*\0|MM\0\*",
+    "bmp": rb"BM.{4}\0{4}",
+    "gif": rb"GIF8[79]a",
+    "webp": rb"RIFF.{4}WEBP",
+}
 _PDF = re.compile(rb"(?:\A|[\s\0\xbf])%PDF-\d")
 PDF_HEADER_REACH = 1024  # viewers accept this much before the header
 

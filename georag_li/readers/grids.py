@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from georag_li.cleaning.table_headers import MAX_HEADER_ROWS, has_values, is_unit_row
+from georag_li.cleaning.table_headers import MAX_HEADER_ROWS, SAMPLE_ROWS, count_header_rows, has_values, is_unit_row
 from georag_li.document import Block, Kind, Locator, Table
 from georag_li.geology.cells import is_missing, is_value
 from georag_li.geology.columns import understand_columns
@@ -24,6 +25,8 @@ class GridReader:
         self._has_data = False
         self._numeric = -1  # a column that held a number in the first row of data
         self._gap = False
+        self._hanging = 0  # rows that cells of the first row, directly or in turn, are merged down into
+        self._repeats: dict[int, set[int]] = {}  # by row
         self._lone: list[tuple[list[str], Locator]] = []  # rows of one value: a title or a band, as the next row tells
 
     def blank(self) -> None:
@@ -32,15 +35,28 @@ class GridReader:
     def note(self, text: str, line: int, offset: int | None = None) -> None:
         self._blocks.append(Block(Kind.PARAGRAPH, text, [Locator(line=line, sheet=self._sheet, offset=offset)]))
 
-    def row(self, cells: list[str], line: int, offset: int | None = None, doubt: str | None = None) -> None:
+    def row(
+        self,
+        cells: list[str],
+        line: int,
+        offset: int | None = None,
+        doubt: str | None = None,
+        repeats: set[int] | None = None,
+        hangs: bool = False,
+    ) -> None:
+        """`repeats` are the columns merged with the one to their left; `hangs` says that a cell is merged from above."""
         table, column = self._table, self._numeric
         # Nearly every row takes this short way.
         plain = table is not None and not self._gap and not self._lone and 0 <= column < len(cells)
-        if not (plain and cells[column][:1].isdigit()):
+        if not (plain and (hangs or (cells[column][:1].isdigit() and not repeats))):
             table = self._place(cells, Locator(line=line, sheet=self._sheet, offset=offset))
         if table is not None:
             if doubt:
                 table.doubts[len(table)] = doubt
+            if hangs and len(table) == self._hanging + 1:
+                self._hanging += 1
+            if repeats:
+                self._repeats[len(table)] = repeats
             table.append(cells, line=line)
 
     def finish(self) -> list[Block]:
@@ -58,10 +74,11 @@ class GridReader:
             return None
         is_data = has_values(cells)
         if self._table is not None and self._has_data and not is_data:
-            if _trimmed(cells) in self._header:
+            is_repeated = _trimmed(cells) in self._header
+            if is_repeated and not self._lone:
                 self._gap = True
                 return None
-            if self._is_new_header(cells, filled):
+            if is_repeated or self._is_new_header(cells, filled):
                 self._close()
         if self._table is None or (not self._header and not self._has_data):
             self._close()
@@ -85,6 +102,8 @@ class GridReader:
     def _is_lone(self, cells: list[str], filled: list[str]) -> bool:
         if self._table is None and all(":" in cell or "：" in cell for cell in filled) and not has_values(cells):
             return True  # 工程名称: …   日期: …
+        if filled[0].endswith((":", "：")) and len(filled) == 2 and (self._table is None or self._gap or self._lone):
+            return True  # a label and its value
         if (
             len(filled) > 1
             or is_value(filled[0])
@@ -107,13 +126,15 @@ class GridReader:
     def _close(self) -> None:
         for block in self._blocks[::-1] if self._table is not None else ():
             if block.table is not None and block.table is self._table:
-                block.table = _without_empty_columns(block.table)
+                if self._hanging and self._header and self._hanging + 1 < len(block.table):
+                    block.table.header_rows = max(self._hanging + 1, count_header_rows(block.table.head(SAMPLE_ROWS)))
+                block.table = _as_seen(block.table, self._repeats)
                 block.spans.append(replace(block.place, line=block.table.line_of(len(block.table) - 1), offset=None))
                 break
         for cells, place in self._lone:
             self._blocks.append(Block(Kind.PARAGRAPH, " ".join(dict.fromkeys(filter(None, cells))), [place]))
-        self._table, self._header, self._lone = None, [], []
-        self._has_data, self._gap, self._numeric = False, False, -1
+        self._table, self._header, self._lone, self._repeats = None, [], [], {}
+        self._has_data, self._gap, self._numeric, self._hanging = False, False, -1, 0
 
 
 def _trimmed(cells: Sequence[str]) -> list[str]:
@@ -121,14 +142,31 @@ def _trimmed(cells: Sequence[str]) -> list[str]:
     return list(cells[:end])
 
 
-def _without_empty_columns(table: Table) -> Table:
-    """Spreadsheets save margins and stray formatting as columns with no name and no value."""
+def _as_seen(table: Table, repeats: dict[int, set[int]]) -> Table:
+    """Without columns that have no name and no value, or that only widen the one to their left."""
     empty = set(range(table.width))
     for row in table:
-        empty = {column for column in empty if not row[column]}
-        if not empty:
-            return table
-    kept = [column for column in range(table.width) if column not in empty]
-    narrow = Table([row[column] for column in kept] for row in table)
+        if not (empty := {column for column in empty if not row[column]}):
+            break
+    widening = _widening_columns(table, repeats) if repeats else set()
+    if not empty and not widening:
+        return table
+    starts = [column for column in range(table.width) if column not in empty | widening]
+    groups = list(pairwise([*starts, table.width]))
+    narrow = Table([" ".join(dict.fromkeys(filter(None, row[start:end]))) for start, end in groups] for row in table)
+    narrow.header_rows = table.header_rows
     narrow.lines, narrow.doubts, narrow.breaks, narrow.is_dataset = table.lines, table.doubts, table.breaks, True
     return narrow
+
+
+def _widening_columns(table: Table, repeats: dict[int, set[int]]) -> set[int]:
+    header = table.header_rows or count_header_rows(table.head(SAMPLE_ROWS))
+    columns = set().union(*repeats.values())
+    merged_values: set[int] = set()
+    for index, row in enumerate(table):
+        if index >= header and has_values(row):
+            merged_values |= repeats.get(index, set())
+            columns = {column for column in columns if not row[column] or column in repeats.get(index, ())}
+    # An empty column with a heading of its own is still a column.
+    headed = {c for row in table.head(header) for c in columns if row[c] and row[c - 1] and row[c] != row[c - 1]}
+    return columns - (headed - merged_values)

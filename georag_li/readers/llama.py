@@ -12,8 +12,8 @@ from llama_index.core.schema import Document, MediaResource
 from pydantic import Field, InstanceOf
 
 from georag_li.document import Block, ParsedFile, Status
-from georag_li.document.markdown import markdown_pieces, to_markdown
 from georag_li.document.identity import file_id, file_metadata
+from georag_li.document.markdown import markdown_pieces, to_markdown
 from georag_li.readers.options import ReadOptions
 from georag_li.readers.parsing import parse_files
 from georag_li.readers.sources import find_sources
@@ -95,7 +95,7 @@ def to_document(parsed: ParsedFile, extra_info: dict[str, Any]) -> GeoDocument:
     return GeoDocument(
         id_=file_id(parsed),
         text_resource=MediaResource(text=to_markdown(parsed.blocks)),
-        metadata=metadata | {key: value for key, value in extra_info.items() if key != "file_type"},
+        extra_info=metadata | {key: value for key, value in extra_info.items() if key != "file_type"},
         excluded_embed_metadata_keys=[*hidden, "source_file"],
         excluded_llm_metadata_keys=hidden,
         parsed=parsed,

@@ -15,7 +15,14 @@ MAX_EXPANSION = 500  # times a part's packed size; real XML stays under 100
 SMALL_PART_BYTES = 32 << 20  # may expand freely
 # Strict files name the same things under another root.
 _STRICT = (b"http://purl.oclc.org/ooxml/", b"http://schemas.openxmlformats.org/")
-_STRICT_NAMESPACES = (b"wordprocessingml/main", b"officeDocument/relationships", b"officeDocument/math", b"drawingml/main", b"drawingml/chart", b"drawingml/wordprocessingDrawing")  # fmt: skip
+_STRICT_NAMESPACES = (
+    b"wordprocessingml/main",
+    b"officeDocument/relationships",
+    b"officeDocument/math",
+    b"drawingml/main",
+    b"drawingml/chart",
+    b"drawingml/wordprocessingDrawing",
+)
 
 
 class Relationship(NamedTuple):

@@ -1,12 +1,13 @@
 """Finding the files under a path, and naming each by its root and relative path."""
 
 import hashlib
+import io
 import os
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from georag_li.errors import GeoragError, UnreadableError
 
@@ -52,7 +53,7 @@ class Source:
         """Its SHA-256, or nothing if it can't be opened."""
         try:
             with self.open() as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+                return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
         except (OSError, UnreadableError):
             return ""
 

@@ -6,6 +6,12 @@ from typing import NamedTuple
 MAX_COLUMN_SPAN = 1000  # as in browsers
 
 
+class Merged(str):
+    """A merged cell's text. The same object stands in every place that the cell covers, unlike equal neighbours."""
+
+    __slots__ = ()
+
+
 class Cell(NamedTuple):
     text: str
     columns: int = 1
@@ -24,9 +30,10 @@ def fill_spans(rows: Iterable[Iterable[Cell]]) -> Iterator[list[str]]:
             column = column if cell.column is None else cell.column
             while column in row and cell.column is None:
                 column += 1
+            text = Merged(cell.text) if cell.columns > 1 or cell.rows > 1 else cell.text
             for _ in range(min(max(cell.columns, 1), MAX_COLUMN_SPAN)):
-                row[column] = cell.text
+                row[column] = text
                 if cell.rows > 1:
-                    carried[column] = (cell.text, cell.rows - 1)
+                    carried[column] = (text, cell.rows - 1)
                 column += 1
         yield [row.get(index, "") for index in range(max(row, default=-1) + 1)]

@@ -21,7 +21,8 @@ class Mention:
 def mentions(name: str, hits: Iterable[Hit]) -> list[Mention]:
     """In the order of the files. A passage that a heading or file name gives to it counts whole."""
     pattern = name_pattern(fold(name))
-    found, seen = [], set()
+    found = []
+    seen: set[tuple[str, str]] = set()
     for hit in sorted(hits, key=lambda hit: (hit.metadata["source_file"], hit.metadata["chunk_index"])):
         head, parts = split_passage(hit.text)
         metadata = hit.metadata

@@ -34,6 +34,7 @@ class Hit:
     def excerpt(self, query: str) -> str:
         """The sentences or rows that match best, in their own order. Rows come under their header."""
         head, parts = split_passage(self.text)
+        parts = [part for part in parts if not part.startswith("#")] or parts  # the citation names the section
         wanted = set(search_tokens(query))
         matched = [wanted.intersection(search_tokens(part)) for part in parts]
         # A word that every row holds says nothing about which row is meant.

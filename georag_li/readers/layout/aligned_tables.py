@@ -129,7 +129,7 @@ def _place(line: list[Piece], columns: list[_Column]) -> Cells:
 def _parts_between(piece: Piece, columns: list[_Column]) -> bool:
     """Whether its words change column only at gaps wider than a space, or beside a number."""
     return all(
-        after.x0 - before.x1 > 0.4 * piece.size or is_value(after.text) and len(piece.words) < 4
+        after.x0 - before.x1 > 0.4 * piece.size or (is_value(after.text) and len(piece.words) < 4)
         for before, after in zip(piece.words, piece.words[1:], strict=False)
         if _nearest(before, columns) != _nearest(after, columns)
     )

@@ -1,5 +1,6 @@
 """Running heads and page numbers, known by their place and by coming again."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -45,7 +46,9 @@ def find_furniture(pages: Sequence[Page], pieces: Sequence[list[Piece]]) -> list
                 numbered = len(row) <= 3 and any(
                     _PAGE_NUMBER.fullmatch(piece.text) for piece in (line, row[0], row[-1])
                 )
-                numbered = numbered and (len(row) == 1 or _PAGE_NUMBER.fullmatch(line.text) or _is_spread(row, page))
+                numbered = numbered and (
+                    len(row) == 1 or bool(_PAGE_NUMBER.fullmatch(line.text)) or _is_spread(row, page)
+                )
                 worded = [piece for piece in row if re.search(r"[^\W\d]", piece.text)]
                 running = (
                     bool(worded)
@@ -61,7 +64,7 @@ def find_furniture(pages: Sequence[Page], pieces: Sequence[list[Piece]]) -> list
 
 def _is_spread(row: list[Piece], page: Page) -> bool:
     """A page number at one end of a running head, far from its words."""
-    return max(after.x0 - before.x1 for before, after in zip(row, row[1:], strict=False)) > page.width / 8
+    return max(after.x0 - before.x1 for before, after in itertools.pairwise(row)) > page.width / 8
 
 
 def _margins(page: Page, pieces: list[Piece]) -> list[list[list[Piece]]]:

@@ -61,7 +61,7 @@ class Piece:
     def of(cls, words: Sequence[Word]) -> "Piece":
         sizes: Counter[float] = Counter()
         for word in words:
-            sizes[word.size] += len(word.text) * word.size
+            sizes[word.size] += round(len(word.text) * word.size**2)
         size = sizes.most_common(1)[0][0]
         main = next(word for word in words if word.size == size)
         return cls(list(words), min(w.x0 for w in words), main.y0, max(w.x1 for w in words), main.y1, size)

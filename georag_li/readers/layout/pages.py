@@ -105,8 +105,7 @@ class _Flow:
         self._close_note()
         if self._lines and (
             not continues(self._lines, line)
-            or is_caption(self._lines[0].text)
-            and line.column is not self._lines[0].column
+            or (is_caption(self._lines[0].text) and line.column is not self._lines[0].column)
         ):
             self._close()
         self._lines.append(line)

@@ -1,5 +1,6 @@
 """Lines to paragraphs, also over the end of a column or a page."""
 
+import itertools
 import re
 from collections.abc import Set
 from dataclasses import dataclass
@@ -29,9 +30,7 @@ class Column:
 
     @classmethod
     def of(cls, page: Page, lines: list[Piece]) -> "Column":
-        steps = sorted(
-            (b.y1 - a.y1) / b.size for a, b in zip(lines, lines[1:], strict=False) if b.y1 - a.y1 > 0.8 * b.size
-        )
+        steps = sorted((b.y1 - a.y1) / b.size for a, b in itertools.pairwise(lines) if b.y1 - a.y1 > 0.8 * b.size)
         lefts, rights = sorted(line.x0 for line in lines), sorted(line.x1 for line in lines)
         return cls(
             page, lefts[len(lefts) // 12], rights[-1 - len(rights) // 12], steps[len(steps) // 4] if steps else MAX_STEP
@@ -68,7 +67,7 @@ def continues(lines: list[Line], line: Line) -> bool:
     if abs(before.size - piece.size) > tolerance * piece.size or LEADER.search(last.text):
         return False
     if (is_caption(line.text) and (ended or piece.bold or line.indent > INDENT)) or (
-        before.bold != piece.bold and (ended or before.bold and last.room > 2)
+        before.bold != piece.bold and (ended or (before.bold and last.room > 2))
     ):
         return False
     first_word = 1.0 if is_wide(line.text[0]) else (piece.words[0].x1 - piece.words[0].x0) / piece.size
@@ -97,8 +96,7 @@ def continues(lines: list[Line], line: Line) -> bool:
     if line.starts_item and (
         ended
         or not is_full
-        or lines[0].starts_item
-        and abs(piece.x0 - lines[0].piece.x0) < piece.size
+        or (lines[0].starts_item and abs(piece.x0 - lines[0].piece.x0) < piece.size)
         or shift > INDENT
     ):
         return False
@@ -116,12 +114,8 @@ def continues(lines: list[Line], line: Line) -> bool:
     return not (
         ended
         and (
-            shift < -INDENT
-            and len(lines) > 1
-            or len(lines) == 1
-            and is_wide(line.text[0])
-            and abs(shift) < INDENT
-            and 1.5 < line.indent < 2.6
+            (shift < -INDENT and len(lines) > 1)
+            or (len(lines) == 1 and is_wide(line.text[0]) and abs(shift) < INDENT and 1.5 < line.indent < 2.6)
         )
     )
 

@@ -1,5 +1,6 @@
 """Tables whose cells are drawn."""
 
+import itertools
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 
@@ -73,7 +74,7 @@ def _drawn(rules: list[Rule], edges: list[float], across: list[float]) -> set[tu
     return {
         (max(0, bisect(edges, rule.position + 0.01) - 1), index)
         for rule in rules
-        for index, (start, end) in enumerate(zip(across, across[1:], strict=False))
+        for index, (start, end) in enumerate(itertools.pairwise(across))
         if min(end, rule.end) - max(start, rule.start) > (end - start) / 2
     }
 
@@ -107,7 +108,13 @@ def _grid(words: list[Word], level: list[Rule], upright: list[Rule], box: Box) -
         return aligned_grid(pieces_of(words), level, [rule.position for rule in upright])
     _part_false_merges(cells, places)
     rows = [part for row in cells for part in _unruled_rows(row, cells)]
-    kept = [c for c in range(len(xs) - 1) if any(row[c] and not (c and row[c] is row[c - 1]) for row in rows)]
+    # An empty column is kept if it has room for a value, since the table may go on from a page where it had one.
+    own = [[row[c] for row in rows if not (c and row[c] is row[c - 1])] for c in range(len(xs) - 1)]
+    kept = [
+        c
+        for c, cells in enumerate(own)
+        if any(cells) or (len(cells) == len(rows) and xs[c + 1] - xs[c] > 2 * words[0].size)
+    ]
     rows = [[row[column] for column in kept] for row in rows]
     rows = [
         row

@@ -1,5 +1,6 @@
 """One picture of a page to positioned words and rules."""
 
+import itertools
 import math
 from collections.abc import Iterator
 from statistics import median
@@ -10,7 +11,7 @@ import numpy as np
 from georag_li.document.scripts import is_wide
 from georag_li.readers.layout.geometry import Page, Rule, Word
 from georag_li.readers.ocr.engine import Character, Pixels, engine
-from georag_li.readers.ocr.pixels import cut_out, ink_of, straightened, take_rules
+from georag_li.readers.ocr.pixels import cut_out, grey_without_seals, ink_of, straightened, take_rules
 from georag_li.readers.ocr.scans import Reading, Scan
 
 DETECTION_DPI = 110
@@ -26,7 +27,7 @@ MIN_UNREAD_INK = 0.02  # share of the page that is dark, for a page without word
 
 def read_scan(scan: Scan) -> Reading:
     colour = np.frombuffer(scan.pixels, np.uint8).reshape(scan.height, scan.width, 3)
-    grey, lines, turn = _upright(cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY), scan.scale)
+    grey, lines, turn = _upright(grey_without_seals(colour, scan.scale), scan.scale)
     page = Page(scan.number, grey.shape[1] / scan.scale, grey.shape[0] / scan.scale, turn=turn, is_scan=True)
     if lines:
         ink = ink_of(grey)
@@ -92,7 +93,7 @@ def _between_walls(line: Pixels, walls: list[Rule]) -> Iterator[Pixels]:
         wall.position for wall in walls if wall.start < y < wall.end and left + margin < wall.position < right - margin
     )
     shares = [0.0, *((cut - left) / (right - left) for cut in cuts), 1.0]
-    for start, end in zip(shares, shares[1:], strict=False):
+    for start, end in itertools.pairwise(shares):
         top, bottom = line[1] - line[0], line[2] - line[3]
         yield np.array([line[0] + top * start, line[0] + top * end, line[3] + bottom * end, line[3] + bottom * start])
 
@@ -109,7 +110,7 @@ def _words(grey: Pixels, ink: Pixels, line: Pixels, scale: float) -> Iterator[Wo
     seen = [character for character in characters if character.text != " "]
     if not seen or sum(c.confidence for c in seen) / len(seen) < MIN_LINE_CONFIDENCE:
         return
-    has_han = any(is_wide(c.text) for c in seen)
+    has_han = any(is_wide(c.text) and c.text.isalpha() for c in seen)
     size = float(rows[-1] - rows[0] + 1) / (
         0.92 if has_han else 0.85 if any(c.text in "gjpqy()" for c in seen) else 0.7
     )
@@ -134,7 +135,7 @@ def _groups(
     characters: list[Character], inked: Pixels, width: int, size: float
 ) -> Iterator[tuple[list[Character], float, float, bool]]:
     """The line's words, parted at spaces and at wide gaps in the ink, each with its extent."""
-    gaps = [(float(a) + 1, float(b)) for a, b in zip(inked, inked[1:], strict=False) if b - a > 0.2 * size]
+    gaps = [(float(a) + 1, float(b)) for a, b in itertools.pairwise(inked) if b - a > 0.2 * size]
     group: list[Character] = []
     start, space, spaced = float(inked[0]), False, False
     for character in characters:
@@ -144,8 +145,8 @@ def _groups(
         if group:
             low, high = group[-1].place * width, character.place * width
             gap = max((g for g in gaps if low < (g[0] + g[1]) / 2 < high), key=lambda g: g[1] - g[0], default=None)
-            after_stop = is_wide(group[-1].text) and not group[-1].text.isalpha() or character.text in "（“《"
-            if gap and gap[1] - gap[0] > size * (1.3 if after_stop else 0.75) or space:
+            after_stop = (is_wide(group[-1].text) and not group[-1].text.isalpha()) or character.text in "（“《"
+            if (gap and gap[1] - gap[0] > size * (1.3 if after_stop else 0.75)) or space:
                 end, following = gap or ((low + high) / 2, (low + high) / 2)
                 yield group, start, end, spaced
                 group, start, spaced = [], following, space

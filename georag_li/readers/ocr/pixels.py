@@ -7,7 +7,25 @@ from georag_li.readers.layout.geometry import Rule, merge_rules
 from georag_li.readers.ocr.engine import Pixels
 
 INK_CONTRAST = 28  # grey levels below the paper around it
+SEAL_REDNESS = 40  # levels by which red exceeds green and blue
+SEAL_RED = 190  # the red of seal ink is at least this bright
+MIN_SEAL = 60  # points across
 MAX_RULE_WIDTH = 0.5  # of the type's height
+
+
+def grey_without_seals(colour: Pixels, scale: float) -> Pixels:
+    """Within a red seal only the red channel is kept, where the seal is as light as paper. Red headings stay."""
+    grey = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
+    small = colour[::4, ::4].astype(np.int16)
+    red = (small[..., 0] - small[..., 1:].max(axis=2) > SEAL_REDNESS).astype(np.uint8)
+    _, _, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(red, np.ones((3, 3), np.uint8)))
+    for x, y, width, height, _ in (4 * boxes[1:]).tolist():
+        if min(width, height) > max(MIN_SEAL * scale, 0.6 * max(width, height)):
+            seal = colour[y : y + height, x : x + width, 0]
+            grey[y : y + height, x : x + width] = cv2.normalize(
+                np.minimum(seal, SEAL_RED), seal.copy(), 0, int(np.median(grey[::8, ::8])), cv2.NORM_MINMAX
+            )
+    return grey
 
 
 def ink_of(grey: Pixels) -> Pixels:
@@ -31,7 +49,7 @@ def take_rules(grey: Pixels, ink: Pixels, type_height: float) -> tuple[list[Rule
     """The level and upright rules, in pixels. They are wiped from the picture, where they would be read as 1 or -."""
     level, level_mask = _rules(ink, round(3 * type_height), type_height)
     upright, upright_mask = _rules(np.ascontiguousarray(ink.T), round(1.4 * type_height), type_height, level)
-    mask = cv2.dilate(level_mask | upright_mask.T, np.ones((3, 3), np.uint8)) > 0
+    mask = cv2.dilate(np.maximum(level_mask, upright_mask.T), np.ones((3, 3), np.uint8)) > 0
     grey[mask] = np.median(grey[::8, ::8])
     ink[mask] = 0
     return merge_rules(level, type_height / 5), merge_rules(upright, type_height / 5)
@@ -55,4 +73,4 @@ def _rules(
         if area / width <= MAX_RULE_WIDTH * type_height * 0.6 and joins:
             rules.append(rule)
             keep[label] = 255
-    return rules, keep[labels]
+    return rules, np.take(keep, np.asarray(labels, np.intp))

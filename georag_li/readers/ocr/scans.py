@@ -63,9 +63,10 @@ def _read_cached(scan: Scan) -> Reading:
     path = folder / f"{key}.json"
     with suppress(OSError, ValueError, TypeError):
         width, height, turn, words, level, upright, doubts = json.loads(path.read_bytes())
-        rules = ([Rule(*rule) for rule in found] for found in (level, upright))
+        level, upright = ([Rule(*rule) for rule in found] for found in (level, upright))
         return Reading(
-            Page(scan.number, width, height, [Word(*word) for word in words], *rules, turn=turn, is_scan=True), doubts
+            Page(scan.number, width, height, [Word(*word) for word in words], level, upright, turn=turn, is_scan=True),
+            doubts,
         )
     page, doubts = reading = _read(scan)
     record = [

@@ -12,6 +12,7 @@ from georag_li.readers.layout.geometry import Page
 from georag_li.readers.layout.pages import read_pages
 from georag_li.readers.ocr.scans import Scan, read_scans
 from georag_li.readers.options import Ocr, ReadOptions
+from georag_li.readers.pdf.pictures import paste, text_pictures
 from georag_li.readers.pdf.text_layer import TextLayer
 from georag_li.readers.pdf.verdict import reason_for_ocr
 
@@ -22,9 +23,14 @@ pymupdf.TOOLS.mupdf_display_errors(False)  # they would go to standard output, a
 
 def read_pdf(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
     with _open(data) as document:
-        pages: list[Page] = []
-        pages += read_scans(_scans(document, pages, parsed, options), parsed, options)
-        parsed.blocks = read_pages(sorted(pages, key=lambda page: page.number))
+        pages: dict[int, Page] = {}
+        corners: list[tuple[float, float]] = []
+        for index, scanned in enumerate(read_scans(_scans(document, pages, corners, parsed, options), parsed, options)):
+            if scanned.number in pages:
+                paste(scanned, pages[scanned.number], *corners[index])
+            else:
+                pages[scanned.number] = scanned
+        parsed.blocks = read_pages([pages[number] for number in sorted(pages)])
         _apply_bookmarks(document, parsed.blocks)
         if b"%%EOF" not in data[-2048:] and document.is_repaired:
             if not parsed.blocks:
@@ -44,23 +50,33 @@ def _open(data: bytes) -> pymupdf.Document:
     return document
 
 
-def _scans(document: pymupdf.Document, sound: list[Page], parsed: ParsedFile, options: ReadOptions) -> Iterator[Scan]:
-    """Pictures of the pages that need OCR. The others are added to `sound`."""
+def _scans(
+    document: pymupdf.Document,
+    sound: dict[int, Page],
+    corners: list[tuple[float, float]],
+    parsed: ParsedFile,
+    options: ReadOptions,
+) -> Iterator[Scan]:
+    """Pictures of the pages and parts of pages that need OCR, with their `corners`. Text layers go into `sound`."""
     for number in range(1, document.page_count + 1):
         try:
             source = document[number - 1]
             layer = TextLayer(source)
             reason = "OCR was forced" if options.ocr == Ocr.FORCE else reason_for_ocr(source, layer)
+            areas = [source.rect]
             if reason is None:
                 layer.read_rules()
-                sound.append(layer.page)
-            elif options.ocr == Ocr.OFF:
+                sound[number] = layer.page
+                areas, reason = sorted(text_pictures(source, layer.page), key=tuple), "it holds a picture of text"
+            if areas and options.ocr == Ocr.OFF:
                 parsed.notices.append(
                     Problem(f"page {number} needs OCR, which is off: {reason}", Status.OCR_REQUIRED, number)
                 )
-            else:
-                scale = min(OCR_DPI / 72, (MAX_OCR_PIXELS / abs(source.rect)) ** 0.5)
-                picture = source.get_pixmap(matrix=pymupdf.Matrix(scale, scale))
+                continue
+            for area in areas:
+                scale = min(OCR_DPI / 72, (MAX_OCR_PIXELS / abs(area)) ** 0.5)
+                picture = source.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area)
+                corners.append((area.x0, area.y0))
                 yield Scan(number, picture.samples, picture.width, picture.height, scale)
         except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
             parsed.notices.append(Problem(f"page {number} is damaged: {error}", Status.PARTIAL, number))

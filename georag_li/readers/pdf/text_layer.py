@@ -8,6 +8,7 @@ from typing import Any
 import pymupdf
 
 from georag_li.readers.layout.geometry import ASCENT, SPACE_GAP, Page, Rule, Word, merge_rules
+from georag_li.readers.pdf.founder import founder_characters
 from georag_li.readers.symbols import is_symbol_font, symbol_text
 
 _FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_INHIBIT_SPACES
@@ -69,7 +70,7 @@ class TextLayer:
         for span in spans:
             size, font = round(span["size"], 1), span["font"]
             bold = bool(span["flags"] & pymupdf.TEXT_FONT_BOLD or span["char_flags"] & 8 or _BOLD_FONT.search(font))
-            symbols = is_symbol_font(font)
+            symbols, meanings = is_symbol_font(font), founder_characters(font)
             word: Word | None = None
             for char in span["chars"] if size > 0 else ():
                 text = char["c"]
@@ -81,7 +82,7 @@ class TextLayer:
                 if twin := _twin(printed, text, x0, baseline, size, x1 > x0):
                     twin.bold = True
                     continue
-                shown = symbol_text(text, font) if symbols and text >= "\uf000" else text
+                shown = symbol_text(text, font) if symbols and text >= "\uf000" else meanings.get(text, text)
                 if word and abs(x0 - word.x1) <= SPACE_GAP * size and abs(baseline - word.baseline) < 0.1 * size:
                     word.text += shown
                     word.x1 = x1

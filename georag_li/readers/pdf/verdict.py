@@ -7,6 +7,7 @@ import pymupdf
 
 from georag_li.readers.pdf.text_layer import TextLayer
 
+MAX_BLANK_GLYPHS = 3  # different ones that a font may call a space
 MAX_UNMAPPED = 0.1  # share of the characters
 MIN_PICTURE_COVER = 0.5  # of the page
 MAX_SCAN_TEXT = 150  # characters; a stamp or a site's watermark on a scan
@@ -26,7 +27,9 @@ def reason_for_ocr(source: pymupdf.Page, layer: TextLayer) -> str | None:
             return "its text is drawn as outlines"
     if layer.hidden > len(text) and picture_cover(source) >= MIN_PICTURE_COVER:
         return "it is a scan with hidden text"
-    if len(_UNMAPPED.findall(text)) + len(_FOREIGN.findall(text)) > MAX_UNMAPPED * len(text) or _has_broken_font(layer):
+    if len(_UNMAPPED.findall(text)) + len(_FOREIGN.findall(text)) > MAX_UNMAPPED * len(text) or _has_broken_font(
+        source, layer
+    ):
         return "its fonts don't say which characters they show"
     return None
 
@@ -36,14 +39,24 @@ def picture_cover(source: pymupdf.Page) -> float:
     return float(area / abs(source.rect))
 
 
-def _has_broken_font(layer: TextLayer) -> bool:
+def _has_broken_font(source: pymupdf.Page, layer: TextLayer) -> bool:
     """One font may be broken among sound ones: its digits come out as blanks, unknowns or punctuation."""
     fonts: dict[str, list[str]] = {}
     for span in layer.spans:
         fonts.setdefault(span["font"], []).extend(char["c"] for char in span["chars"])
-    for characters in fonts.values():
+    for font, characters in fonts.items():
         text = "".join(characters)
         ink = "".join(text.split())
         if len(ink) >= 12 and len(Counter(ink)) > 5 and len(_SIGNS.findall(ink)) + ink.count("\ufffd") > 0.4 * len(ink):
             return True
+        if (
+            len(text) - len(ink) > max(MAX_BLANK_GLYPHS, 2 * len(ink))
+            and _blank_glyphs(source, font) > MAX_BLANK_GLYPHS
+        ):
+            return True
     return False
+
+
+def _blank_glyphs(source: pymupdf.Page, font: str) -> int:
+    spans = (span for span in source.get_texttrace() if span["font"] == font)
+    return len({glyph for span in spans for code, glyph, *_ in span["chars"] if code == ord(" ") and glyph >= 0})

@@ -41,7 +41,7 @@ def show_number(value: float, code: str, from_1904: bool = False) -> str:
         general = show_number(abs(value), "")
         return (
             sign
-            + "".join(text if literal or len(text) == 1 != "@" else general for literal, text in section.parts)
+            + "".join(text if literal or len(text) == 1 else general for literal, text in section.parts)
             .replace("@", general)
             .strip()
         )

@@ -1,5 +1,7 @@
 """Excel 2003's XML workbooks, which report generators still write and name .xls."""
 
+import html
+import re
 from collections.abc import Iterator
 
 from lxml import etree
@@ -12,6 +14,7 @@ from georag_li.readers.spans import Cell, fill_spans
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384  # Excel's own
+_ESCAPED_TWICE = re.compile(r"&#\d+;?")  # as some generators write line breaks and digits
 _NAMED_FORMATS = {
     "Fixed": "0.00",
     "Percent": "0.00%",
@@ -51,7 +54,8 @@ def _rows(sheet: etree._Element, formats: dict[str, str]) -> Iterator[list[Cell]
 
 def _cell(cell: etree._Element, formats: dict[str, str]) -> Cell:
     data = cell.find(f"{_SS}Data")
-    text = "" if data is None else "".join(map(str, data.itertext())).strip()
+    text = "" if data is None else "".join(map(str, data.itertext()))
+    text = _ESCAPED_TWICE.sub(lambda match: html.unescape(match[0]), text).strip()
     if data is not None and data.get(f"{_SS}Type") == "Number":
         code = formats.get(cell.get(f"{_SS}StyleID", ""), "")
         text = show_number(float(text), _NAMED_FORMATS.get(code, code)) if code and text else text

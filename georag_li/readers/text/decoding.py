@@ -20,6 +20,7 @@ PLACEHOLDER = "\ufffd"
 HEAD_BYTES = 65_536
 SAMPLES = 32  # stretches of a run that are put to chardet
 MAX_REPORTED_LINES = 20
+_HARMLESS_CONTROLS = bytes.maketrans(b"\x0c\x1a\x1b", b"   ")  # page feeds, DOS's end of file, printer codes
 _LINE = re.compile(rb"[^\r\n]+")
 # From a word's start, since bytes below 0x30 are never the second half of a character.
 _STRETCH = re.compile(rb"(?<![\x30-\xff])[\x30-\x7f]{0,40}[\x80-\xff][^\r\n]{0,240}")
@@ -44,7 +45,7 @@ def _codec(name: str) -> str:
 
 
 def _encoded_runs(data: bytes) -> Iterator[tuple[bytes, str]]:
-    head = data[:HEAD_BYTES].replace(b"\x1a", b" ")  # DOS ends a text file with this
+    head = data[:HEAD_BYTES].translate(_HARMLESS_CONTROLS)
     encoding, _ = _detect(head, ENCODINGS)
     if encoding is None:
         raise UnreadableError("binary data in an unknown format, not text")

@@ -1,6 +1,7 @@
 """Cutting a line into cells, and finding how a table's lines are cut."""
 
 import csv
+import itertools
 import re
 import unicodedata
 from collections import Counter
@@ -182,5 +183,5 @@ def _is_convincing(layout: Layout, first: list[str], rows: list[list[str]], is_e
 def _aligned_columns(lines: Sequence[str], delimiter: str, width: int) -> list[Span]:
     full = [spans for line in lines if len(spans := token_spans(line, delimiter)) == width]
     columns = [(min(left for left, _ in spans), max(right for _, right in spans)) for spans in zip(*full, strict=True)]
-    apart = all(one[1] <= other[0] for one, other in zip(columns, columns[1:], strict=False))
+    apart = all(one[1] <= other[0] for one, other in itertools.pairwise(columns))
     return columns if apart and any("  " in line.strip() for line in lines) else []

@@ -7,7 +7,14 @@ from georag_li.readers.text.cursor import Cursor
 from georag_li.readers.text.delimiters import split
 
 SIGNATURE = re.compile(r"^\"?H0\d{3}\"?([\t,;|])(?s:.*?)^\"?H1000\"?\1", re.MULTILINE | re.IGNORECASE)
-_FIELD_RECORDS = {"H1002": "Assay code", "H1003": "Lower detection limit", "H1004": "Accuracy", "H1005": "Upper detection limit", "H1006": "Preferred result", "H1007": "Assay company"}  # fmt: skip
+_FIELD_RECORDS = {
+    "H1002": "Assay code",
+    "H1003": "Lower detection limit",
+    "H1004": "Accuracy",
+    "H1005": "Upper detection limit",
+    "H1006": "Preferred result",
+    "H1007": "Assay company",
+}
 
 
 def read_h0002(text: str, delimiter: str, parsed: ParsedFile) -> None:

@@ -15,7 +15,9 @@ from georag_li.document import Block, Kind, Locator, Table
 from georag_li.document.scripts import lowered, raised
 from georag_li.readers.text.latex import close_up_digits, inline_math
 
-_SIGNS = re.compile(r"^#{1,6} \S.*\n[ \t]*\n|^```|!\[[^\]\n]*\]\([^)\n]+\)|^\|.*\|[ \t]*\n\|[-:| ]+$", re.MULTILINE)
+_SIGNS = re.compile(
+    r"^#{1,6} \S.*\n[ \t]*\n|^```[a-z]{2}(?s:.*?)^```|!\[[^\]\n]*\]\([^)\n]+\)|^\|.*\|[ \t]*\n\|[-:| ]+$", re.MULTILINE
+)
 MIN_SIGNS = 2
 MAX_KEYWORD = 40  # characters; longer bold text is emphasis, not a term
 _TAG = re.compile(r"<(/?)([A-Za-z]+)")

@@ -27,9 +27,15 @@ def wrap_width(lines: list[Line]) -> int | None:
         return None
     width = widths[len(widths) * 9 // 10][0]
     full = [text for size, text in widths if size >= width * FULL_LINE]
-    open_ended = sum(not SENTENCE_END.search(_ESCAPED_BREAK.sub("", text.rstrip())) for text in full)
+    open_ended = sum(not _ends_sentence(text) for text in full)
     is_prose = any(re.search("[，。]|[,.] ", text) for text in full)
     return width if width >= MIN_WRAP and is_prose and open_ended * 2 >= len(full) else None
+
+
+def _ends_sentence(line: str) -> bool:
+    text = _ESCAPED_BREAK.sub("", line).rstrip(" \t\ufffd")
+    is_decimal_point = not text.isascii() and re.search(r"\d\.$", text) is not None
+    return SENTENCE_END.search(text) is not None and not is_decimal_point
 
 
 def read_prose(lines: list[Line], wrap: int | None, words: Set[str]) -> Iterator[Block]:

@@ -20,7 +20,6 @@ _XML_WORKBOOK = re.compile(r"\s*<\?xml.*?<(?:\w+:)?Workbook\b", re.DOTALL)
 
 def read_text(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
     text, problems = decode(data, options.encoding)
-    parsed.notices += problems
     head, name = text[:HEAD], parsed.source.lower()
     is_markdown = name.endswith((".md", ".markdown"))
     if _XML_WORKBOOK.match(head):
@@ -42,6 +41,9 @@ def read_text(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
         h0002.read_h0002(text, template[1], parsed)
     else:
         read_body(text, parsed, is_markdown, name.endswith(EXPORT_SUFFIXES))
+    # In markup the damage may lie where no reader sees it. Where it shows, the block is flagged.
+    if parsed.file_type not in ("xls", "html"):
+        parsed.notices += problems
 
 
 def read_body(text: str, parsed: ParsedFile, is_markdown: bool, is_export: bool) -> None:

@@ -28,7 +28,7 @@ def read_table(cursor: Cursor, is_export: bool) -> list[Block]:
     lines = _coming_rows(cursor, WINDOW)
     layout = (
         find_layout(lines, is_export)
-        if lines and lines[0] == next(cursor.peek()).text or '"' in "".join(lines[:1])
+        if (lines and lines[0] == next(cursor.peek()).text) or '"' in "".join(lines[:1])
         else None
     )
     if layout is None:
@@ -125,7 +125,7 @@ def _as_row(
         is_sentence = not has_number and re.search(r"[。.]$", text) and (after_gap or not is_marked)
         return None if is_sentence and not first else (cells, None)
     if aligned := layout.align(text):
-        return (aligned, None) if has_number or not after_gap and sum(map(bool, aligned)) > 1 else None
+        return (aligned, None) if has_number or (not after_gap and sum(map(bool, aligned)) > 1) else None
     for delimiter in DELIMITERS:
         if layout.fits(other := split(text, delimiter)):
             return other, None

@@ -17,7 +17,17 @@ _SITE_NAMES = re.compile(
 )
 _TITLE_PARTS = re.compile(r"\s*[_|]\s*|\s+[-–—]\s+|--+|——")
 _DISPLAY_RULE = re.compile(r"\.([\w-]+)\s*\{[^{}]*display\s*:\s*(table(?:-row|-cell)?)\s*[;}]")
-_TABLE_PARTS = {"table": "table", "grid": "table", "table-row": "tr", "row": "tr", "table-cell": "td", "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}  # fmt: skip
+_TABLE_PARTS = {
+    "table": "table",
+    "grid": "table",
+    "table-row": "tr",
+    "row": "tr",
+    "table-cell": "td",
+    "cell": "td",
+    "gridcell": "td",
+    "columnheader": "th",
+    "rowheader": "th",
+}
 
 
 def read_html(text: str, parsed: ParsedFile) -> None:

@@ -1,6 +1,8 @@
 """A count in each of Word's number formats."""
 
-_ROMAN = [(1000, "M"), (900, "CM"), (500, "D"), (400, "CD"), (100, "C"), (90, "XC"), (50, "L"), (40, "XL"), (10, "X"), (9, "IX"), (5, "V"), (4, "IV"), (1, "I")]  # fmt: skip
+_ROMAN = dict(
+    zip((1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "M CM D CD C XC L XL X IX V IV I".split(), strict=True)
+)
 _SERIES = {
     "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
     "decimalEnclosedCircleChinese": "①②③④⑤⑥⑦⑧⑨⑩",
@@ -43,7 +45,7 @@ def numeral(count: int, form: str) -> str:
 
 def _roman(count: int) -> str:
     text = ""
-    for amount, letters in _ROMAN:
+    for amount, letters in _ROMAN.items():
         times, count = divmod(count, amount)
         text += letters * times
     return text

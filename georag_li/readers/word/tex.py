@@ -68,7 +68,7 @@ def function(name: str) -> str:
 
 def scripts(base: str, lower: str, upper: str) -> str:
     base = base.strip()
-    if not base or base.endswith("}") and re.search(r"[_^]\{", base):
+    if not base or (base.endswith("}") and re.search(r"[_^]\{", base)):
         base = f"{{{base}}}"
     return base + limits(lower, upper)
 
