@@ -45,7 +45,8 @@ def test_gbk_that_is_also_utf8_is_flagged_until_its_encoding_is_named(read):
 @given(st.integers(18, 45))
 def test_hard_wrapped_chinese_is_rejoined_at_any_width(read, width):
     paragraphs = [
-        f"第{n}号矿体呈似层状产出，控制长度460m，平均厚度为6.35m，铜品位最高可达2.18%，平均0.94%，向北东方向逐渐变薄并且被后期的断层切割，深部尚未封闭。"
+        f"第{n}号矿体呈似层状产出，控制长度460m，平均厚度为6.35m，铜品位最高可达2.18%，平均0.94%，"
+        "向北东方向逐渐变薄并且被后期的断层切割，深部尚未封闭。"
         for n in "一二三"
     ]
     lines = []

@@ -12,23 +12,25 @@ MIN_GLUED_PARAGRAPH = 400  # characters; shorter ones are as their author wrote 
 MIN_GLUED_HEADINGS = 3
 MAX_TITLE = 26
 CHAIN_REACH = 40  # candidates that may lie between one heading and the next
-MIN_CUT_SCORE = 1.0
+MIN_CUT_SCORE = 0.8
 _FAMILIES = ("chapter", "section", "han", "han_bracket", "decimal")
 _START = re.compile(rf"(?<![\d.一二三四五六七八九十])(?={'|'.join(FAMILIES[family] for family in _FAMILIES)})")
 _BOUNDARY = "。！？；：)）"
 _CITED_BEFORE = re.compile(r"[见如在按据图表于照片版第为约达-]$")
 _CITED_AFTER = re.compile(r"[由所中的为是至和及与、，。）)节条款]|主要[介论叙阐]|介绍|[一二三四五六七八九十]")
-_TITLE_NOUN = (
-    "特征|概况|概述|情况|条件|方法|工作量?|任务|意义|范围|位置|交通|分析|评价|评述|研究|规律|类型|结论|建议|问题|成果|认识|质量|预测|估算|"
-    "模式|模型|机制|成因|演化|背景|环境|标志|因素|作用|关系|解释|测量|现状|程度|状况|形态|规模|产状|分布|组成|成分|结构|构造|地质|地层|"
-    "来源|时代|依据|原则|目标|方向|性能|指标|参数|结果|试验|划分|分类|确定|选择|矿[床区体脉带段]|靶区|异常|岩体|前言|绪论|[群组系统界]"
+# Words that close a title, and words that close one but as often stand within it or open its first sentence.
+_CLOSING = (
+    "特征|概况|概述|简介|情况|条件|方法|工作量|任务|意义|范围|位置|交通|评价|评述|规律|类型|结论|建议|问题|成果|认识|估算|模式|模型|机制|"
+    "成因|演化|背景|标志|因素|关系|解释|现状|程度|状况|形态|规模|产状|组成|成分|来源|依据|原则|目标|方向|性能|指标|参数|结果|划分|前言|绪论"
 )
-_ENDS_TITLE = re.compile(f"(?:{_TITLE_NOUN})$")
+_NOUN = "分析|研究|工作|质量|预测|环境|作用|测量|结构|构造|地质|地层|时代|试验|分类|确定|选择|阶段|矿[床区体脉段石]|靶区|异常|岩体|[群组系统界带]"
+_ENDS_TITLE = re.compile(f"(?:(?P<closing>{_CLOSING})|{_NOUN}|[（(][^\\d一][^（(]*[）)])$")
+_CLOSED_BEFORE = re.compile(f"(?:{_CLOSING})(?!{_CLOSING}|[及与和的、—（(-]|(?:分析|研究)$|$)")
 _OPENS_BODY = re.compile(
     r"本[区次项文矿]|该|区内|区域[内上]|[矿测全]区|(?:研究|勘查|工作)区|位于|分布[于在]|出露|主要|根据|据|通过|按|经|从|在|由|为|自|随着|"
     r"[（(][1一][）)]|1[、.）)]|①|(?:19|20)\d\d年"
 )
-_GOES_ON = re.compile(f"[及与和的、—-]|[（(][^1一]|{_TITLE_NOUN}")
+_GOES_ON = re.compile(f"[及与和的、—区-](?![内域])|[（(][^1一]|.{{0,2}}?(?:{_CLOSING})(?!是|为|主要)")
 _CLAUSE = re.compile(r"[^。，,；;：:]*")
 
 
@@ -112,7 +114,10 @@ def _split(block: Block, labels: list[tuple[int, Label]]) -> list[Block]:
     for (start, label), (following, _) in zip(labels, [*labels[1:], (len(text), None)], strict=True):
         rest = text[label.end : min(following, label.end + 2 * MAX_TITLE)]
         whole = following - label.end <= MAX_TITLE and _CLAUSE.fullmatch(rest)
-        cuts += [(start, Kind.HEADING), (label.end + (len(rest) if whole else _title_length(rest)), Kind.PARAGRAPH)]
+        if length := len(rest) if whole else _title_length(rest):
+            cuts += [(start, Kind.HEADING), (label.end + length, Kind.PARAGRAPH)]
+        else:
+            cuts.append((start, Kind.PARAGRAPH))  # a numbered clause with no title
     parts = []
     for (start, kind), (end, _) in zip(cuts, [*cuts[1:], (len(text), None)], strict=True):
         if piece := text[start:end].strip():
@@ -138,9 +143,10 @@ def _title_length(rest: str) -> int:
             continue
         if re.search("位于|分布[于在]|主要[为有分由]|[是为]", title) or title.count("（") > title.count("）"):
             continue
-        score = 2.0 if _ENDS_TITLE.search(title) or title[-1] in ")）" else 1.5 if cut in term_ends else 0.0
-        score += 1.5 * bool(_OPENS_BODY.match(body)) + 2.0 * (body[:3] in title and len(body) > 2)
-        score -= 2.0 * bool(_GOES_ON.match(body)) + 0.08 * cut
+        ending = _ENDS_TITLE.search(title)
+        score = (3.0 if ending["closing"] else 2.0) if ending else 1.5 if cut in term_ends else 0.0
+        score += 1.0 * bool(_OPENS_BODY.match(body)) + 1.5 * (body[:3] in title and len(body) > 2)
+        score -= 2.0 * bool(_GOES_ON.match(body)) + 1.5 * bool(_CLOSED_BEFORE.search(title)) + 0.08 * cut
         if score > best_score:
             best, best_score = cut, score
     return best + 1 if best and rest[best : best + 1] in ("：", ":") else best
