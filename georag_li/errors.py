@@ -1,5 +1,6 @@
 """The errors that georag-li raises on purpose."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
 
@@ -10,6 +11,11 @@ class GeoragError(Exception):
 
 class UnreadableError(GeoragError):
     """A file can't be read. The message is the cause."""
+
+
+class NeedsPasswordError(UnreadableError):
+    def __init__(self, tried: Sequence[str]) -> None:
+        super().__init__("needs a password" + ", and none of those given opens it" * bool(tried))
 
 
 class MissingExtraError(GeoragError, ImportError):

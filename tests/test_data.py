@@ -107,7 +107,8 @@ def test_a_long_table_keeps_every_row_and_its_line(read):
 
 def test_wrapped_las(read):
     document = read(
-        "~V\nVERS. 2.0:\nWRAP. YES:\n~W\nNULL. -999.25:\nWELL. ZK7: WELL\n~C\nDEPT.M:\nGR.API:\nDEN.G/C3:\n~A\n10.00\n84.20 2.410\n10.50\n-999.25 2.400\n",
+        "~V\nVERS. 2.0:\nWRAP. YES:\n~W\nNULL. -999.25:\nWELL. ZK7: WELL\n"
+        "~C\nDEPT.M:\nGR.API:\nDEN.G/C3:\n~A\n10.00\n84.20 2.410\n10.50\n-999.25 2.400\n",
         "x.las",
     )
     assert tables(document) == [

@@ -44,6 +44,12 @@ ChunkSize = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Most characters in a chunk. [default: 800 Chinese, 1200 English]"),
 ]
+Passwords = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="TEXT", envvar="GEORAG_PASSWORD", help="For encrypted files; may be repeated. It is not stored."
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -96,12 +102,15 @@ def parse(
     ocr: Ocr = None,
     no_cache: NoCache = False,
     encoding: Encoding = None,
+    password: Passwords = None,
 ) -> None:
     """Write each file as Markdown and as JSON blocks."""
     from georag_li.cli.reading import write_parsed
 
     with _plain_errors():
-        raise typer.Exit(write_parsed(path, out, workers, _given(ocr=ocr, encoding=encoding, cache=not no_cache)))
+        raise typer.Exit(
+            write_parsed(path, out, workers, _given(ocr=ocr, passwords=password, encoding=encoding, cache=not no_cache))
+        )
 
 
 @app.command()
@@ -111,6 +120,7 @@ def chunk(
     ocr: Ocr = None,
     no_cache: NoCache = False,
     encoding: Encoding = None,
+    password: Passwords = None,
     datum: Datum = None,
     chunk_size: ChunkSize = None,
 ) -> None:
@@ -119,7 +129,12 @@ def chunk(
 
     with _plain_errors():
         raise typer.Exit(
-            print_chunks(path, chunk_size, workers, _given(ocr=ocr, encoding=encoding, datum=datum, cache=not no_cache))
+            print_chunks(
+                path,
+                chunk_size,
+                workers,
+                _given(ocr=ocr, passwords=password, encoding=encoding, datum=datum, cache=not no_cache),
+            )
         )
 
 
@@ -134,6 +149,7 @@ def index(
     ocr: Ocr = None,
     no_cache: NoCache = False,
     encoding: Encoding = None,
+    password: Passwords = None,
     datum: Datum = None,
     chunk_size: ChunkSize = None,
     allow_empty: Annotated[
@@ -143,7 +159,9 @@ def index(
     """Sync a knowledge base with a file or folder."""
     from georag_li.cli.reading import sync
 
-    settings = _given(ocr=ocr, encoding=encoding, datum=datum, chunk_size=chunk_size, workers=workers)
+    settings = _given(
+        ocr=ocr, passwords=password, encoding=encoding, datum=datum, chunk_size=chunk_size, workers=workers
+    )
     with _plain_errors():
         raise typer.Exit(
             sync(_open(db, False, embed_model), path, cache=not no_cache, allow_empty=allow_empty, **settings)

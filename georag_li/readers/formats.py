@@ -5,9 +5,10 @@ Each reader is imported when its first file arrives, so that reading a CSV does 
 
 import io
 import re
+from dataclasses import replace
 
 from georag_li.document import ParsedFile
-from georag_li.errors import UnreadableError
+from georag_li.errors import NeedsPasswordError, UnreadableError
 from georag_li.readers.options import ReadOptions
 
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -27,9 +28,15 @@ def read_content(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
     if not data:
         raise UnreadableError("the file is empty")
     if data.startswith(b"PK\x03\x04"):
-        _read_package(data, parsed)
+        _read_package(data, parsed, options)
     elif data.startswith(_OLE):
-        _read_ole(data, parsed)
+        try:
+            _read_ole(data, parsed, options)
+        except NeedsPasswordError:
+            from georag_li.readers.passwords import decrypt
+
+            plain = decrypt(data, options.passwords)
+            (_read_ole if plain.startswith(_OLE) else _read_package)(plain, parsed, replace(options, cache=False))
     elif data.startswith(b"%PDF") or (_PDF.search(data, 0, PDF_HEADER_REACH) and b"endobj" in data):
         from georag_li.readers.pdf.reader import read_pdf
 
@@ -41,8 +48,10 @@ def read_content(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
         parsed.file_type = kind
         read_image(data, parsed, options)
     elif data.startswith(b"{\\rtf"):
+        from georag_li.readers.word.reader import read_rtf
+
         parsed.file_type = "rtf"
-        raise UnreadableError("RTF is not supported: save it as .docx")
+        read_rtf(data, parsed, options)
     else:
         from georag_li.readers.text.reader import read_text
         from georag_li.readers.web.mail import is_mime, read_mime
@@ -53,16 +62,16 @@ def read_content(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
             read_text(data, parsed, options)
 
 
-def _read_package(data: bytes, parsed: ParsedFile) -> None:
+def _read_package(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
     from georag_li.readers.packages import Package
 
     package = Package(data)
     main = package.main_part
-    if main.startswith("word/"):
-        from georag_li.readers.word.docx import read_docx
+    if main.startswith("word/") or "word/document.xml" in package:
+        from georag_li.readers.word.reader import read_docx
 
         parsed.file_type = "docx"
-        read_docx(package, parsed)
+        read_docx(package, parsed, options)
     elif main.startswith("xl/") and main.endswith(".xml"):
         from georag_li.readers.sheets.xlsx import read_xlsx
 
@@ -82,7 +91,7 @@ def _read_package(data: bytes, parsed: ParsedFile) -> None:
         raise UnreadableError("unsupported format: a zip file that is not a Word, Excel, PowerPoint or EPUB document")
 
 
-def _read_ole(data: bytes, parsed: ParsedFile) -> None:
+def _read_ole(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
     import olefile
 
     try:
@@ -90,12 +99,12 @@ def _read_ole(data: bytes, parsed: ParsedFile) -> None:
     except OSError as error:
         raise UnreadableError(f"truncated or damaged Office file: {error}") from error
     if container.exists("EncryptedPackage"):
-        raise UnreadableError("needs a password")
+        raise NeedsPasswordError(())
     if container.exists("WordDocument"):
-        from georag_li.readers.word.legacy import read_doc
+        from georag_li.readers.word.reader import read_doc
 
         parsed.file_type = "doc"
-        read_doc(data, parsed)
+        read_doc(data, container, parsed, options)
     elif container.exists("Workbook") or container.exists("Book"):
         from georag_li.readers.sheets.xls import read_xls
 

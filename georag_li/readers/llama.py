@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -61,10 +61,11 @@ class GeoReader(BaseReader):
         encoding: str | None = None,
         datum: str = "",
         cache: bool = True,
+        passwords: Sequence[str] = (),
         workers: int | None = None,
     ) -> None:
         self.root, self.workers = root, workers
-        self.options = ReadOptions(ocr, encoding, datum, cache)
+        self.options = ReadOptions(ocr, encoding, datum, cache, passwords)
 
     def lazy_load_data(
         self, file: PathLike, extra_info: dict[str, Any] | None = None, fs: Any = None

@@ -1,8 +1,8 @@
 """What users can choose about reading."""
 
-import codecs
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from georag_li import __version__
@@ -23,15 +23,18 @@ class ReadOptions:
     encoding: str | None = None  # of text files; detected when None
     datum: str = ""  # for projected coordinates in files that state none
     cache: bool = True
+    passwords: Sequence[str] = field(default=(), repr=False)  # each is tried on every encrypted file
     threads: int = 0  # for one file's OCR; 0 is every core
 
     def __post_init__(self) -> None:
         if self.ocr not in list(Ocr):
             raise GeoragError(f"ocr must be auto, off or force, not {self.ocr!r}")
         try:
-            "".encode(self.encoding or "utf-8") or codecs.lookup(self.encoding or "utf-8")
+            b"-".decode(self.encoding or "utf-8", "replace")
         except LookupError as error:
             raise GeoragError(f"unknown encoding {self.encoding!r}") from error
+        if isinstance(self.passwords, str):
+            raise GeoragError("passwords must be a list of passwords")
         check_datum(self.datum)
 
     @property

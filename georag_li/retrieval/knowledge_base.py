@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -74,6 +75,7 @@ class KnowledgeBase:
         workers: int | None = None,
         allow_empty: bool = False,
         cache: bool = True,
+        passwords: Sequence[str] = (),
         progress: Progress = no_progress,
         **settings: Any,
     ) -> SyncReport:
@@ -86,7 +88,9 @@ class KnowledgeBase:
         with self._lock:
             chosen = (self._database.setting("settings") or {}) | settings
             reading = ReadOptions(
-                cache=cache, **{name: value for name, value in chosen.items() if name != "chunk_size"}
+                cache=cache,
+                passwords=passwords,
+                **{name: value for name, value in chosen.items() if name != "chunk_size"},
             )
             indexes = self._indexes  # a model that can't be loaded should fail before hours of reading
             report = Sync(self._database, reading, ChunkOptions(chosen.get("chunk_size")), progress).run(

@@ -71,8 +71,10 @@ class Sync:
             old = known.get((source.root, source.name))
             stamp = _stamp(source)
             sha256 = old.sha256 if old and stamp and old.stamp == stamp else source.digest()
+            retry = old is not None and old.status == Status.REJECTED and bool(self.reading.passwords)
             if (
                 old
+                and not retry
                 and sha256
                 and (old.sha256, old.reading, old.chunking) == (sha256, self.reading.fingerprint, repr(self.chunking))
             ):

@@ -1,13 +1,15 @@
 """A PDF file, page by page: its text layer where that is sound, and OCR elsewhere."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import pymupdf
 
 from georag_li.document import Block, Kind, ParsedFile, Problem, Status
-from georag_li.errors import UnreadableError
+from georag_li.errors import NeedsPasswordError, UnreadableError
 from georag_li.readers.layout.geometry import Page
 from georag_li.readers.layout.pages import read_pages
 from georag_li.readers.ocr.scans import Scan, read_scans
@@ -22,7 +24,9 @@ pymupdf.TOOLS.mupdf_display_errors(False)  # they would go to standard output, a
 
 
 def read_pdf(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
-    with _open(data) as document:
+    with _open(data, options.passwords) as document:
+        if document.metadata.get("encryption") and options.passwords:
+            options = replace(options, cache=False)  # the cache is not encrypted
         pages: dict[int, Page] = {}
         corners: list[tuple[float, float]] = []
         for index, scanned in enumerate(read_scans(_scans(document, pages, corners, parsed, options), parsed, options)):
@@ -38,13 +42,19 @@ def read_pdf(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
             parsed.notices.append(Problem("truncated: the end of the PDF is missing", Status.PARTIAL))
 
 
-def _open(data: bytes) -> pymupdf.Document:
+def _open(data: bytes, passwords: Sequence[str]) -> pymupdf.Document:
     try:
         document = pymupdf.open(stream=data, filetype="pdf")
     except RuntimeError as error:
         raise UnreadableError("damaged or truncated: the PDF could not be repaired") from error
-    if document.needs_pass:
-        raise UnreadableError("needs a password")
+    # Newer PDFs compare passwords in their normalised form.
+    forms = (
+        form
+        for password in passwords
+        for form in (password, unicodedata.normalize("NFKC", password.replace("\xad", "")))
+    )
+    if document.needs_pass and not any(map(document.authenticate, forms)):
+        raise NeedsPasswordError(passwords)
     if not document.page_count:
         raise UnreadableError("damaged or truncated: the PDF has no pages")
     return document

@@ -8,7 +8,7 @@ import xlrd
 
 from georag_li.document import ParsedFile
 from georag_li.document.scripts import lowered, raised
-from georag_li.errors import UnreadableError
+from georag_li.errors import NeedsPasswordError, UnreadableError
 from georag_li.readers.sheets.number_formats import BUILT_IN, show_number
 from georag_li.readers.sheets.sheet import Merge, fill_merges, sheet_blocks
 
@@ -21,8 +21,8 @@ def read_xls(data: bytes, parsed: ParsedFile) -> None:
             file_contents=data, formatting_info=True, logfile=io.StringIO(), ignore_workbook_corruption=True
         )
     except xlrd.XLRDError as error:
-        raise UnreadableError(
-            "needs a password" if "encrypted" in str(error) else f"damaged workbook: {error}"
+        raise (
+            NeedsPasswordError(()) if "encrypted" in str(error) else UnreadableError(f"damaged workbook: {error}")
         ) from error
     for sheet in book.sheets():
         merges = [Merge(*merge) for merge in sheet.merged_cells]

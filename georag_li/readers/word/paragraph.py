@@ -9,7 +9,6 @@ from georag_li.document.scripts import lowered, raised
 from georag_li.readers.symbols import is_symbol_font, symbol_text
 from georag_li.readers.word.styles import BODY_OUTLINE, Style, Type
 
-UNREAD_FORMULA = "[formula]"
 MAX_HEADING = 150  # characters; authors also give heading styles to whole paragraphs
 _FORMULA_NUMBER = re.compile(r"[\s,.，。；;…·]*(?:[（(][\d\s.\-－a-z]{1,10}[）)])?\s*")
 _CONTENTS_STYLE = re.compile(r"(?:toc|目录|contents) ?(?:\d|heading)|toc 标题|table of figures")
@@ -43,11 +42,13 @@ class Paragraph:
         self.pieces.append(text)
         self.types[type_.size, type_.bold] += len(text.strip())
 
-    def add_formula(self, latex: str | None) -> None:
-        if latex is None:
-            self.pieces.append(UNREAD_FORMULA)
-            self.doubts.append("a formula could not be read")
-        elif latex:
+    def add_unread_formula(self, glimpse: str) -> None:
+        """`glimpse` is what little could be made out, such as its picture's OCR text."""
+        self.pieces.append(f"[formula: {glimpse}]" if glimpse else "[formula]")
+        self.doubts.append("a formula could not be converted")
+
+    def add_formula(self, latex: str) -> None:
+        if latex:
             self.formulas.append(latex)
             self.pieces.append(f"${latex}$")
 

@@ -1,14 +1,17 @@
 """One flow of a .docx file's text: the body, a note, a comment or a header."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from georag_li.document import Block, Kind, Locator, ParsedFile, Problem, Status
+from georag_li.readers.options import ReadOptions
 from georag_li.readers.packages import Package
 from georag_li.readers.symbols import symbol_text
-from georag_li.readers.word.drawings import chart_blocks, diagram_text
+from georag_li.readers.word.embedded import Embedded
+from georag_li.readers.word.fields import Fields
+from georag_li.readers.word.formulas.omml import omml_to_latex
 from georag_li.readers.word.lists import read_lists
-from georag_li.readers.word.names import MC, Element, M, R, W, number, value
-from georag_li.readers.word.omml import omml_to_latex
+from georag_li.readers.word.names import MC, Element, M, W, number, value
 from georag_li.readers.word.paragraph import Paragraph
 from georag_li.readers.word.styles import Styles, Type
 from georag_li.readers.word.tables import WordCell, WordRow, table_blocks
@@ -23,8 +26,9 @@ _NOTES = {f"{W}footnoteReference": "footnote", f"{W}endnoteReference": "endnote"
 class Shared:
     """What all stories of one file share."""
 
-    def __init__(self, package: Package, parsed: ParsedFile) -> None:
-        self.package, self.parsed = package, parsed
+    def __init__(self, package: Package, parsed: ParsedFile, options: ReadOptions) -> None:
+        self.package, self.parsed, self.options = package, parsed, options
+        self.links = cache(package.relationships)
         self.styles = Styles(self._part("styles"))
         self.lists = read_lists(self._part("numbering"))
         self.notes = {kind: self._by_id(kind) for kind in ("footnote", "endnote", "comment")}
@@ -66,13 +70,12 @@ class Shared:
 
 class Story:
     def __init__(self, shared: Shared, part: str, paged: bool = False) -> None:
-        self._shared, self._part = shared, part
-        self._links = shared.package.relationships(part)
+        self._shared = shared
+        self._embedded = Embedded(shared.package, shared.links(part), shared.options, self.read)
         self._page = 1 if paged else None
         self._page_is_blank = False  # Word marks the top of a page even when a manual break made it
         self._count = 0
-        self._fields: list[str | None] = []  # the instruction of each open field; None once its result has begun
-        self._contents_depth = 0  # how many fields were open, itself included, when a table of contents began
+        self._fields = Fields()
         self._anchors: dict[str | None, list[str]] = {}
         self._open_anchors: set[str | None] = set()
 
@@ -189,8 +192,10 @@ class Story:
                     type_._replace(font=""),
                     paragraph,
                 )
-            elif tag in (f"{W}fldChar", f"{W}instrText"):
-                self._field(element)
+            elif tag == f"{W}fldChar":
+                self._fields.mark(element, paragraph)
+            elif tag == f"{W}instrText":
+                self._fields.instruct(element.text or "")
             elif tag in _NOTES:
                 self._note(_NOTES[tag], element, paragraph)
             elif tag == f"{W}commentReference":
@@ -200,34 +205,22 @@ class Story:
             elif tag == f"{W}ruby":
                 for base in element.iterfind(f"{W}rubyBase"):
                     self._inline(base, paragraph)
-            elif tag in _EMBEDDED and len(element):
-                self._embedded(element[0] if tag.startswith(MC) else element, paragraph)
+            elif tag in _EMBEDDED and len(element) and not self._fields.in_instruction:
+                self._embedded.add(element[0] if tag.startswith(MC) else element, paragraph, self._place())
 
     def _text(self, text: str, type_: Type, paragraph: Paragraph) -> None:
-        if type_.hidden or (self._fields and any(field is not None for field in self._fields)):
+        if self._fields.in_instruction:
+            self._fields.instruct(text)
+            return
+        if type_.hidden:
             return
         if not paragraph.types and self._page != paragraph.place.page:
             paragraph.place = self._place()
         paragraph.add(text, type_)
         paragraph.last_page, self._page_is_blank = self._page, False
-        paragraph.is_contents = paragraph.is_contents or self._contents_depth > 0
+        paragraph.is_contents = paragraph.is_contents or self._fields.in_contents
         for key in self._open_anchors:
             self._anchors[key].append(paragraph.pieces[-1])
-
-    def _field(self, element: Element) -> None:
-        event = element.get(f"{W}fldCharType")
-        if event == "begin":
-            self._fields.append("")
-        elif self._fields and event is None:
-            self._fields[-1] = None if self._fields[-1] is None else self._fields[-1] + (element.text or "")
-        elif self._fields and event == "separate":
-            if (self._fields[-1] or "").split()[:1] == ["TOC"] and not self._contents_depth:
-                self._contents_depth = len(self._fields)
-            self._fields[-1] = None
-        elif self._fields:
-            if len(self._fields) == self._contents_depth:
-                self._contents_depth = 0
-            self._fields.pop()
 
     def _note(self, kind: str, reference: Element, paragraph: Paragraph) -> None:
         if blocks := self._shared.take_note(kind, reference.get(f"{W}id"), self._place()):
@@ -236,38 +229,6 @@ class Story:
             paragraph.pieces.append(mark)
             blocks[0].text = f"{mark}: {blocks[0].text}"
             paragraph.attached += blocks
-
-    def _embedded(self, element: Element, paragraph: Paragraph) -> None:
-        package, place = self._shared.package, self._place()
-        if any("equation" in item.get("ProgID", "").lower() for item in element.iterfind(".//{*}OLEObject")):
-            paragraph.add_formula(None)
-            return
-        found: list[Block] = []
-        for item in _outermost(element, ("txbxContent", "chart", "relIds", "textpath")):
-            link = self._links.get(item.get(f"{R}id") or item.get(f"{R}dm") or "")
-            if item.tag == f"{W}txbxContent":
-                found += self.read(item)
-            elif item.tag.endswith("textpath"):
-                found.append(Block(Kind.PARAGRAPH, item.get("string", ""), [place]))
-            elif link and link.target in package:
-                part = package.xml(link.target)
-                found += (
-                    chart_blocks(part, place)
-                    if item.tag.endswith("chart")
-                    else [Block(Kind.FIGURE, diagram_text(part), [place])]
-                )
-        if not found and next(element.iter("{*}blip", "{*}imagedata"), None) is not None:
-            described = next(
-                (item.get("descr") or item.get("alt") for item in element.iter("{*}docPr", "{*}shape")), ""
-            )
-            found.append(
-                Block(
-                    Kind.FIGURE,
-                    f"[figure: {described}]" if described and "\\" not in described else "[figure]",
-                    [place],
-                )
-            )
-        paragraph.attached += found
 
     def _table(self, element: Element) -> list[Block]:
         rows = []
@@ -313,11 +274,3 @@ def _contents(parent: Element, names: tuple[str, ...]) -> Iterator[Element]:
             yield from _contents(element[0], names)
         elif name in ("body", "sdt", "sdtContent", "customXml", "ins", "moveTo", "smartTag"):
             yield from _contents(element, names)
-
-
-def _outermost(parent: Element, names: tuple[str, ...]) -> Iterator[Element]:
-    for element in parent:
-        if element.tag.rpartition("}")[2] in names:
-            yield element
-        elif element.tag != f"{MC}Fallback":
-            yield from _outermost(element, names)

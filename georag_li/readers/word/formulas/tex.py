@@ -67,14 +67,14 @@ def function(name: str) -> str:
 
 
 def scripts(base: str, lower: str, upper: str) -> str:
-    base = base.strip()
+    base = _trim(base)
     if not base or (base.endswith("}") and re.search(r"[_^]\{", base)):
         base = f"{{{base}}}"
     return base + limits(lower, upper)
 
 
 def limits(lower: str, upper: str) -> str:
-    return (f"_{{{lower.strip()}}}" if lower.strip() else "") + (f"^{{{upper.strip()}}}" if upper.strip() else "")
+    return "".join(f"{sign}{{{text}}}" for sign, text in (("_", _trim(lower)), ("^", _trim(upper))) if text)
 
 
 def fenced(opening: str, content: str, closing: str) -> str:
@@ -87,6 +87,9 @@ def environment(name: str, rows: list[list[str]]) -> str:
 
 def tidy(latex: str) -> str:
     """Without the spaces after commands that nothing needs."""
-    latex = re.sub(r"(\\[A-Za-z]+) +(?![A-Za-z\\ ])", r"\1", latex)
-    latex = re.sub(r"(?:\\ |\s)+$", "", latex)
-    return re.sub(r"^(?:\\ |\s)+", "", latex)
+    return _trim(re.sub(r"(\\[A-Za-z]+) +(?![A-Za-z\\ ])", r"\1", latex))
+
+
+def _trim(latex: str) -> str:
+    """Without spaces at either end, LaTeX's own included."""
+    return re.sub(r"^(?:\\ |\s)+|(?:\\ |\s)+$", "", latex)

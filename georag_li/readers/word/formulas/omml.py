@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from georag_li.readers.word import tex
+from georag_li.readers.word.formulas import tex
 from georag_li.readers.word.names import Element, M, W
 
 _ALPHABETS = {
@@ -68,9 +68,7 @@ def _radical(element: Element) -> str:
 
 
 def _operator(element: Element) -> str:
-    lower, upper = (
-        _part(element, end) if _setting(element, f"{end}Hide", "off") in _OFF else "" for end in ("sub", "sup")
-    )
+    lower, upper = _part(element, "sub"), _part(element, "sup")
     return f"{tex.signs(_setting(element, 'chr', '∫') or '∫')}{tex.limits(lower, upper)}{{{_part(element, 'e')}}}"
 
 

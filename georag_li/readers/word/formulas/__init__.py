@@ -1,0 +1,1 @@
+"""Word's formulas as LaTeX."""
