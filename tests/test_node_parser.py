@@ -2,6 +2,7 @@ import itertools
 import pickle
 import re
 
+import pymupdf
 import pytest
 from conftest import CASES, EXAMPLE, nodes_of
 from hypothesis import given
@@ -115,7 +116,12 @@ def test_each_part_of_a_table_has_its_header_and_cites_its_own_pages():
     parts = [node for node in nodes_of(document) if node.metadata["data_type"] == "table"]
     assert all("| 样号 | 自/m | 至/m | Cu/% | Ag/(g/t) |" in part.text for part in parts)
     assert re.findall(r"H\d{3}", "".join(part.text for part in parts)) == [f"H{n:03}" for n in range(1, 79)]
-    assert [(part.metadata["page_number"], part.metadata["page_end"]) for part in parts] == [(1, 2), (2, 2), (2, 3)]
+    with pymupdf.open(CASES / "pdf-table-three-pages.pdf") as pdf:
+        printed_on = {sample: page.number + 1 for page in pdf for sample in re.findall(r"H\d{3}", page.get_text())}
+    assert len(parts) == 3
+    for part in parts:
+        pages = [printed_on[sample] for sample in re.findall(r"H\d{3}", part.text)]
+        assert (part.metadata["page_number"], part.metadata["page_end"]) == (pages[0], pages[-1])
     assert document.text[parts[1].metadata["char_offset"] :].startswith(re.search(r"\| H.*", parts[1].text)[0])
 
 

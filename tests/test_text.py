@@ -59,7 +59,10 @@ def test_hard_wrapped_chinese_is_rejoined_at_any_width(read, width):
 
 
 def test_hard_wrapped_english_keeps_its_spaces(read):
-    text = "The lode strikes north, and was traced by trenching for\n420 m. It is hosted by a sheared and altered gold-\nbearing dolerite, and is open at depth below the old\nworkings.\n\nDrilling is planned."
+    text = (
+        "The lode strikes north, and was traced by trenching for\n420 m. It is hosted by a sheared and altered gold-\n"
+        "bearing dolerite, and is open at depth below the old\nworkings.\n\nDrilling is planned."
+    )
     assert texts(read(text), "paragraph")[0] == " ".join(text.split("\n")[:4]).replace("gold- ", "gold-")
 
 

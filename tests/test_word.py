@@ -227,7 +227,14 @@ LEGACY = Path(__file__).parent / "legacy"
 def shape(document):
     """Writers differ in the space after an automatic number."""
     return [
-        (block.kind, block.level, block.text.replace(" ", ""), list(block.table or ()), bool(block.author), block.anchor)
+        (
+            block.kind,
+            block.level,
+            block.text.replace(" ", ""),
+            list(block.table or ()),
+            bool(block.author),
+            block.anchor,
+        )
         for block in document.blocks
         if block.kind != "furniture"
     ]

@@ -58,7 +58,9 @@ class _Rebuilder:
         self._stack = [_State(Flow(self.package.part(MAIN)))]
         self._gathered: dict[str, str] = {}
         self._authors: list[str] = []
-        self._rows: dict[bool, tuple[int, list[CellFormat]]] = {}  # left edge and cells: a nested row's apart from its host's
+        self._rows: dict[
+            bool, tuple[int, list[CellFormat]]
+        ] = {}  # left edge and cells: a nested row's apart from its host's
         self._cell = CellFormat(0)
         self._picture_height = 0
         is_optional = False
