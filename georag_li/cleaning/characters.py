@@ -46,4 +46,5 @@ def clean_characters(blocks: list[Block]) -> list[Block]:
         elif block.kind != Kind.CODE:
             block.text = _SPACE_RUN.sub(" ", clean_text(block.text)).strip()
             block.anchor = clean_text(block.anchor)
-    return [block for block in blocks if block.text or block.table]
+            block.labels = [(clean_text(text), box) for text, box in block.labels]
+    return [block for block in blocks if block.text or block.table or block.kind == Kind.FIGURE]

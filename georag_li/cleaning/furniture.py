@@ -6,7 +6,9 @@ from itertools import takewhile
 from georag_li.cleaning.numbering import read_label
 from georag_li.document import Block, Kind
 
-_CONTENTS_TITLE = re.compile(r"目\s*[录次錄]|(?i:(?:table of )?contents|list of (?:tables|figures))")
+_CONTENTS_TITLE = re.compile(
+    r"(?:正文|[插附]?图|附?表|图表)?目\s*[录次錄]|(?i:(?:table of )?contents|list of (?:tables|figures))"
+)
 LEADER = re.compile(r"(?:[.·…．‧⋯_]\s?){4,}\s*[（(]?\s?(?:\d{1,4}|[ivxIVXⅠ-Ⅻ]{1,5})\s?[）)]?(?:\s|$)|…{2,}\s*\d")
 _ENTRY_END = re.compile(r"\D\s+\d{1,4}$")
 _COVER_LINE = re.compile(

@@ -42,6 +42,16 @@ def looks_like_title(text: str) -> bool:
     )
 
 
+def may_be_heading(text: str) -> bool:
+    """A looser test, for a line that something else says is a heading."""
+    limit = 2 * (MAX_CHINESE_HEADING if han_share(text) > 0.3 else MAX_ENGLISH_HEADING)
+    return (
+        len(text) <= limit
+        and not re.search(r"[。；;]|[，,]$|^[a-z]{3,} |[a-z]{3}\. [A-Z].*\.$", text)
+        and re.search(r"[^\W\d_]", text) is not None
+    )
+
+
 def find_headings(blocks: list[Block]) -> None:
     body = [block for block in blocks if block.in_body]
     texts = [block for block in body if block.kind in (Kind.PARAGRAPH, Kind.HEADING)]
@@ -49,12 +59,18 @@ def find_headings(blocks: list[Block]) -> None:
     in_sequence = _in_sequence(labels)
     size, bold = _body_type(texts)
     for index, block in enumerate(body):
-        if block.kind != Kind.PARAGRAPH or block.quoted or not looks_like_title(block.text):
+        if block.kind != Kind.PARAGRAPH or block.quoted:
             continue
         label = labels.get(id(block))
-        larger = bool(block.size and size and block.size >= size * LARGER_TYPE)
-        stands_out = larger or (block.bold and not bold and (block.size or size) >= size * 0.95)
         after = body[index + 1] if index + 1 < len(body) else None
+        larger = bool(block.size and size and block.size >= size * LARGER_TYPE)
+        beneath = min(size, after.size or size) if after else size
+        stands_out = larger or (block.bold and not bold and (block.size or size) >= beneath * 0.95)
+        stands_out = stands_out or (
+            block.italic and after is not None and not after.italic and _is_in_title_case(block.text)
+        )
+        if not (may_be_heading if larger and (label or block.bold) else looks_like_title)(block.text):
+            continue
         if label is None:
             is_heading = _is_standard(block) or (stands_out and _heads_something(block, after, larger))
         elif not re.search(r"[^\W\d_]", block.text[label.end :]):
@@ -69,6 +85,11 @@ def find_headings(blocks: list[Block]) -> None:
     _set_levels([block for block in body if block.kind == Kind.HEADING], labels)
 
 
+def _is_in_title_case(text: str) -> bool:
+    words = re.findall(r"[A-Za-z]{4,}", text)
+    return bool(words) and all(word[0].isupper() for word in words) and not re.search(r"\d{3}", text)
+
+
 def _is_standard(block: Block) -> bool:
     return STANDARD_TITLES.fullmatch("".join(block.text.split()).rstrip(":：")) is not None
 
@@ -76,14 +97,16 @@ def _is_standard(block: Block) -> bool:
 def _heads_something(block: Block, after: Block | None, larger: bool) -> bool:
     if (
         after is None
-        or "，" in block.text
+        or ("，" in block.text and not (larger and read_label(block.text)))
+        or block.text.count(", ") > 2  # authors
         or block.text[0].islower()
-        or re.match(r"[•·▪●-]|注[:：\d]|Notes?\b|Source", block.text)
+        or re.match(r"[•·▪●-]|o |注[:：\d]|Notes?\b|Source", block.text)
     ):
         return False
     # A run of bold lines is an address or a list, and a bold line ending in a colon is a lead-in.
     return larger or not (
-        block.text.endswith((":", "：")) or (after.bold and after.size == block.size and not read_label(after.text))
+        block.text.endswith((":", "："))
+        or (after.bold and after.size == block.size and not read_label(after.text) and "。" not in after.text)
     )
 
 
@@ -148,7 +171,7 @@ def _describe(block: Block, label: Label | None) -> _Open:
         return _Open(label.style, 0, _RANKS.get(label.family, _UNRANKED), depth, size)
     if _is_standard(block) and not size:
         return _Open("standard", 0, _RANKS["standard"], 0, size)
-    return _Open((size, block.bold, block.text.isupper()), 0, _UNRANKED, 0, size)
+    return _Open((size, block.bold, block.italic, block.text.isupper()), 0, _UNRANKED, 0, size)
 
 
 def _outranks(new: _Open, entry: _Open) -> bool:

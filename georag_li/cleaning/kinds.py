@@ -7,13 +7,14 @@ from georag_li.document import Block, Kind
 
 _NUMBER = r"\s?[A-Z]?\.?\s?[\d一二三四五六七八九十IVX]+(?:\s?[-－—.–]\s?\d+)*"
 TABLE_CAPTION = re.compile(rf"[（(]?(?:续\s?[上前]?表(?:{_NUMBER})?|附?表{_NUMBER}|(?i:table|tab\.){_NUMBER})")
-FIGURE_CAPTION = re.compile(rf"(?:[插附]?图版?|照片|(?i:figure|fig\.?|photo|plate)){_NUMBER}")
+FIGURE_CAPTION = re.compile(rf"(?:[插附]?图[版表]?|照片|(?i:figure|fig\.?|photo|plate|scheme|exhibit|chart)){_NUMBER}")
 _TRAILING_NUMBER = re.compile(rf"表\s+表{_NUMBER}$")  # 矿体特征一览表  表3-1
 _REFERENCE = re.compile(
-    r"\s?(?:[中为是给列所显表可和与、，,)）]|(?:shows?|lists?|gives?|presents?|summari[sz]es|illustrates|provides|and|is|below|above)\b)(?!段|部|国)"
+    r"\s?(?:[中为是给列所显表可和与、，,)）]|(?:\(?[A-Za-z]\)? )?"
+    r"(?:shows?|lists?|gives?|presents?|summari[sz]es|illustrates|provides|and|is|below|above)\b)(?!段|部|国)"
 )
-BULLET = re.compile(r"[•·▪■●○◆◇□➢►▶✓√*–-]\s|[•▪■●◆➢①-⑳]|[（(]?[a-z][）)]|——")
-MAX_CAPTION = 400  # characters
+BULLET = re.compile(r"[•·▪■●⚫○◆◇□➢➣►▶✓√*–-]\s|[•▪■●⚫◆➢➣①-⑳]|[（(]?[a-z][）)]|——|o [A-Z\d]")
+MAX_CAPTION = 700  # characters
 MAX_TABLE_TITLE = 40
 
 
@@ -38,6 +39,20 @@ def mark_captions(blocks: list[Block]) -> None:
             is_caption(block.text) or (titles_table and not block.level)
         ):
             block.kind, block.level = Kind.CAPTION, None
+    _tie_captions(body)
+
+
+def _tie_captions(body: list[Block]) -> None:
+    """A table's caption is more often above it, and a figure's below. A line of units may stand between."""
+    for index, block in enumerate(body):
+        if block.kind == Kind.CAPTION:
+            is_figure = FIGURE_CAPTION.match(block.text) is not None
+            for step in (-1, 1) if is_figure else (1, 2, -1):
+                other = body[index + step] if 0 <= index + step < len(body) else block
+                fits = other.kind == Kind.TABLE or (is_figure and other.kind == Kind.FIGURE)
+                if fits and not other.caption and (step < 2 or len(body[index + 1].text) <= MAX_TABLE_TITLE):
+                    other.caption = block.text
+                    break
 
 
 def mark_lists(blocks: list[Block]) -> None:

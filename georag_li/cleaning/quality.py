@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 
 from georag_li.document import Block, Kind, Table
-from georag_li.geology.cells import has_decimal_comma, is_ambiguous, is_missing, read_number
+from georag_li.geology.cells import has_decimal_comma, is_ambiguous, is_missing, is_value, read_number
 from georag_li.geology.columns import Column, understand_columns
 from georag_li.geology.measurements import REVERSED_INTERVAL, extract_measurements
 from georag_li.geology.quantities import DEGREES, LIMITS
@@ -24,6 +24,7 @@ _MAY_BE_IMPOSSIBLE = re.compile(
     r"\d{3}(?:\.\d+)?\s?(?:[%‰]|×\s?10[-－⁻]?[2²])|[\d,]{7}(?:\.\d+)?\s?(?:pp|g/t|×)|(?:[6-9]\d|\d{3})(?:\.\d+)?\s?[′″'\"分秒]|"
     r"(?:9\d|\d{3})(?:\.\d+)?\s?[°º度]|∠|[经纬]|(?i:lat|lon)"
 )
+_LETTER_FOR_DIGIT = re.compile(r"(?=.*\d)(?=.*[Ol])[\dOl]+(?:\.[\dOl]+)?")
 QUOTED = 12  # characters of a fault shown in its message
 
 
@@ -81,6 +82,10 @@ def _value_doubts(columns: Sequence[Column], cells: list[tuple[str, ...]], table
             for index, cell in enumerate(values):
                 if not settled and is_ambiguous(cell):
                     yield index, f"the comma in {cell} under {column.name} may mark decimals or thousands"
+        if not table.is_dataset:
+            for index, cell in enumerate(values):
+                if _LETTER_FOR_DIGIT.fullmatch(cell) and sum(map(is_value, values)) * 2 > len(values):
+                    yield index, f"a letter stands for a digit in {cell}"
     roles = [column.role for column in columns]
     if "from" in roles and "to" in roles:
         for index, (top, bottom) in enumerate(zip(cells[roles.index("from")], cells[roles.index("to")], strict=True)):

@@ -8,6 +8,7 @@ from georag_li.document import Block, Kind, Table
 
 _CONTINUED = re.compile(r"续\s?[上前]?表|[（(]\s?[续完]\s?[）)]|(?i:\bcont(?:inued|'d|d?\.))")
 MAX_CONTINUED_CAPTION = 120  # characters
+LONG_CELL = 60  # characters
 SAME_EDGE = 12  # points by which the two parts' widths may differ
 
 
@@ -63,7 +64,8 @@ def _repeated_rows(first: Table, second: Table) -> int:
 def _is_row_remainder(row: list[str]) -> bool:
     """The rest of a row that the page break cut: words in a column or two, and nothing that names a row."""
     filled = [cell for cell in row if cell]
-    return not row[0] and 0 < len(filled) <= len(row) // 2 and all(re.search(r"[^\W\d]{2}", cell) for cell in filled)
+    is_text = len(filled) <= len(row) // 2 or any(len(cell) > LONG_CELL for cell in filled)
+    return not row[0] and bool(filled) and is_text and all(re.search(r"[^\W\d]{2}", cell) for cell in filled)
 
 
 def _join(first: Block, second: Block) -> None:
@@ -73,7 +75,7 @@ def _join(first: Block, second: Block) -> None:
     if opening and _is_row_remainder(opening[0]):
         rows = list(first.table)
         cut = [above for above, below in zip(rows[-1], opening[0], strict=True) if below]
-        if all(cut) and not all(map(SENTENCE_END.search, cut)):
+        if all(cut) and (not all(map(SENTENCE_END.search, cut)) or max(map(len, cut)) > LONG_CELL):
             rows[-1] = [join_lines(pair) for pair in zip(rows[-1], opening[0], strict=True)]
             mended = Table(rows, first.table.header_rows)
             mended.pages, mended.lines, mended.doubts = first.table.pages, first.table.lines, first.table.doubts

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from georag_li.document import Block, Table
 from georag_li.geology.cells import is_missing, is_value
@@ -10,6 +11,7 @@ from georag_li.geology.columns import is_unit, understand_columns
 Row = Sequence[str]
 MAX_HEADER_ROWS = 20
 USUAL_HEADER_ROWS = 8
+MAX_HEADER_CELL = 150  # characters
 SAMPLE_ROWS = 60
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -18,9 +20,22 @@ def understand_tables(blocks: list[Block]) -> None:
     for block in blocks:
         if (table := block.table) is not None:
             if table.header_rows is None:
-                table.header_rows = count_header_rows(table.head(SAMPLE_ROWS))
+                rows = table.head(SAMPLE_ROWS)
+                table.header_rows = count_header_rows(rows)
+                if not table.is_dataset:
+                    table.header_rows = next(
+                        (n for n in range(1, table.header_rows) if not _stacks(rows[n - 1], rows[n])), table.header_rows
+                    )
             if table.is_dataset:
                 _break_at_holes(table)
+
+
+def _stacks(above: Row, row: Row) -> bool:
+    """In a report, a header's second row shows itself by merged or empty cells, or by units."""
+    if max(map(len, row)) > MAX_HEADER_CELL:
+        return False
+    merged = any(a == b for a, b in (*pairwise(above), *zip(above, row, strict=True)))
+    return merged or not all(above) or not all(row) or any(map(is_unit, row[1:]))
 
 
 def is_unit_row(row: Row) -> bool:

@@ -29,6 +29,7 @@ class OcrChoice(StrEnum):
 
 SourcePath = Annotated[Path, typer.Argument(metavar="PATH", help="A file or a folder.", exists=True, readable=False)]
 Db = Annotated[Path, typer.Option("--db", metavar="DIR", help="The knowledge base's folder.", file_okay=False)]
+Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the results go.", file_okay=False)]
 Workers = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Processes that read files. [default: every core]")
 ]
@@ -97,7 +98,7 @@ def _open(db: Path, must_exist: bool = True, embed_model: str | None = None) -> 
 @app.command()
 def parse(
     path: SourcePath,
-    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Where the results go.", file_okay=False)],
+    out: Out,
     workers: Workers = None,
     ocr: Ocr = None,
     no_cache: NoCache = False,
@@ -136,6 +137,21 @@ def chunk(
                 _given(ocr=ocr, passwords=password, encoding=encoding, datum=datum, cache=not no_cache),
             )
         )
+
+
+@app.command()
+def draw(
+    path: Annotated[Path, typer.Argument(metavar="PDF", exists=True, dir_okay=False)],
+    out: Out,
+    page: Annotated[list[int] | None, typer.Option(metavar="N", help="May be repeated. [default: all]")] = None,
+    ocr: Ocr = None,
+    password: Passwords = None,
+) -> None:
+    """Draw a PDF's pages with the blocks, order and cells that were found."""
+    from georag_li.cli.reading import write_drawings
+
+    with _plain_errors():
+        write_drawings(path, out, page or [], _given(ocr=ocr, passwords=password))
 
 
 @app.command()

@@ -51,6 +51,15 @@ def write_parsed(path: Path, out: Path, workers: int | None, options: dict[str, 
     return _read_each(sources, reading, workers, write)
 
 
+def write_drawings(path: Path, out: Path, pages: list[int], options: dict[str, Any]) -> None:
+    from georag_li.readers.pdf.drawing import draw_pages
+
+    mark_as_output(out)
+    for number, picture in draw_pages(path.read_bytes(), ReadOptions(**options), pages):
+        (target := out / f"{path.name}.{number}.png").write_bytes(picture)
+        print(target)
+
+
 def print_chunks(path: Path, chunk_size: int | None, workers: int | None, options: dict[str, Any]) -> int:
     def write(parsed: ParsedFile) -> None:
         for chunk in chunk_file(parsed, ChunkOptions(chunk_size)):

@@ -10,6 +10,9 @@ from georag_li.document.table import CELL_END, ROW_END, Table
 BLOCK_GAP = "\n\n"
 MAX_HEADING_LEVEL = 6
 _TAG_START = re.compile(r"<(?=[A-Za-z/!?])")  # `<0.01` is left as printed
+_LONG_REPEAT = re.compile(
+    f"(?<![^{CELL_END}{ROW_END}])([^{CELL_END}{ROW_END}]{{60,}}+)(?:{CELL_END}\\1(?![^{CELL_END}{ROW_END}]))+"
+)
 _BLOCK_START = re.compile(r"^(?=#{1,6}(?:\s|$)|>|```|~~~|\$\$|[-=*_]{3,}\s*$)", re.MULTILINE)
 
 
@@ -42,7 +45,10 @@ def render_text(block: Block) -> str:
         return f"{fence}{block.language}\n{block.text}\n{fence}"
     if block.kind == Kind.FORMULA:
         return f"$$\n{block.text}\n$$"
-    text = _escape_tags(block.text)
+    text = block.text
+    if block.kind == Kind.FIGURE:
+        text = " ".join((text or "[figure]", "; ".join(label for label, _ in block.labels))).rstrip()
+    text = _escape_tags(text)
     if block.kind == Kind.HEADING:
         return f"{'#' * min(block.level or 1, MAX_HEADING_LEVEL)} {text}"
     text = _BLOCK_START.sub(r"\\", text)
@@ -56,8 +62,14 @@ def table_head(table: Table) -> str:
 
 def table_rows(table: Table) -> Iterator[str]:
     """One line for each row below the header."""
-    lines = (line for text in table.texts() for line in _lines(text))
+    texts = table.texts() if table.is_dataset else (_LONG_REPEAT.sub(_once, text) for text in table.texts())
+    lines = (line for text in texts for line in _lines(text))
     return islice(lines, table.header_rows or 0, None)
+
+
+def _once(repeat: re.Match[str]) -> str:
+    """A paragraph in a cell that spans columns is written in the first of them."""
+    return repeat[1] + CELL_END * repeat[0].count(CELL_END)
 
 
 def _lines(text: str) -> list[str]:

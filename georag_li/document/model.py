@@ -62,6 +62,8 @@ class Block:
     confidence: float = 1.0
     doubts: list[str] = field(default_factory=list)
     keywords: list[str] = field(default_factory=list)
+    labels: list[tuple[str, Box]] = field(default_factory=list)  # the words on a figure
+    caption: str = ""  # of a table or figure; it is also a block of its own
     quoted: bool = False
     language: str = ""  # of code
     # A comment's or revision's origin, and the text it is attached to.
@@ -71,6 +73,7 @@ class Block:
     # Type, as evidence for headings.
     size: float | None = None
     bold: bool = False
+    italic: bool = False
 
     @property
     def in_body(self) -> bool:

@@ -57,6 +57,7 @@ def from_lines(lines: Iterable[str], source: str, root: str) -> ParsedFile:
     for record in records:
         spans = [Locator(**span | {"box": tuple(span.get("box", ())) or None}) for span in record.pop("spans")]
         table = _read_table(record.pop("table"), records) if "table" in record else None
+        record["labels"] = [(text, tuple(box)) for text, box in record.get("labels", ())]
         parsed.blocks.append(Block(Kind(record.pop("kind")), spans=spans, table=table, **record))
     return parsed
 

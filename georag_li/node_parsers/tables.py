@@ -8,6 +8,7 @@ from itertools import islice
 from georag_li.cleaning.kinds import FIGURE_CAPTION
 from georag_li.document import Kind, Table
 from georag_li.document.markdown import BLOCK_GAP, table_head, table_rows
+from georag_li.geology.cells import is_value
 from georag_li.node_parsers.options import Budget
 from georag_li.node_parsers.outline import Excerpt, join
 
@@ -89,6 +90,17 @@ def sample_of(table: Table) -> str:
     return "".join(islice(table_rows(table), 20)) or table_head(table)
 
 
+def is_band(line: str) -> bool:
+    """A row that only names the rows beneath it, such as `Inferred`."""
+    cells = line[2:-2].split(" | ")
+    return (
+        len(cells) > 1
+        and 0 < len(cells[0]) <= MAX_LEAD_LINE
+        and not is_value(cells[0])
+        and set(cells[1:]) in ({""}, {cells[0]})
+    )
+
+
 def table_parts(framed: Framed, budget: Budget) -> Iterator[TablePart]:
     table = framed.excerpt.block.table
     assert table is not None
@@ -100,9 +112,11 @@ def table_parts(framed: Framed, budget: Budget) -> Iterator[TablePart]:
         room = max(room, budget.most // 3)  # a very wide header would leave one row a chunk
     start = (framed.lead[0] if framed.lead else framed.excerpt).start
     position = framed.excerpt.start + len(head) + 1
-    row = table.header_rows or 0
+    row, band = table.header_rows or 0, ""
     for lines in _row_runs(table, room, budget) if row < len(table) else [[]]:
-        yield TablePart("\n".join([opening, *lines]) + closing, start, range(row, row + len(lines)), lines)
+        carried = [band] if band and lines and not is_band(lines[0]) else []
+        yield TablePart("\n".join([opening, *carried, *lines]) + closing, start, range(row, row + len(lines)), lines)
+        band = "" if table.is_dataset else next((line for line in reversed(lines) if is_band(line)), band)
         row += len(lines)
         start = position = position + sum(map(len, lines)) + len(lines)
 
@@ -122,8 +136,9 @@ def _row_runs(table: Table, room: int, budget: Budget) -> Iterator[list[str]]:
     for row, line in enumerate(table_rows(table), bounds[0]):
         cost = size(line) + 1
         if run and (used + cost > room or row in cuts):
+            held = [run.pop()] if len(run) > 1 and not table.is_dataset and is_band(run[-1]) else []
             yield run
-            run, used = [], 0
+            run, used = held, sum(map(size, held))
         run.append(line)
         used += cost
     yield run

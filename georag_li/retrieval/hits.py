@@ -6,6 +6,7 @@ from typing import Any
 
 from georag_li.geology.search_text import search_tokens
 from georag_li.node_parsers.sentences import sentences
+from georag_li.node_parsers.tables import is_band
 
 EXCERPT_PARTS = 3  # sentences or rows
 
@@ -43,6 +44,8 @@ class Hit:
         best = sorted(range(len(parts)), key=lambda index: -scores[index])[:EXCERPT_PARTS]
         chosen = sorted(index for index in best if scores[index] * 2 >= max(scores))
         if head:
+            bands = [index for index, part in enumerate(parts) if is_band(part)]
+            chosen = sorted({*chosen, *(max((b for b in bands if b < index), default=index) for index in chosen)})
             return "\n".join([head, *(parts[index] for index in chosen)])
         return "".join(("… " if index and index - 1 not in chosen else "") + parts[index] for index in chosen).strip()
 

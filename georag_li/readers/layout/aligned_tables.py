@@ -1,50 +1,59 @@
 """Columns and rows of a table that only white space and level rules divide."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import groupby, pairwise
 
-from georag_li.cleaning.table_headers import count_header_rows
 from georag_li.geology.cells import is_missing, is_value
-from georag_li.readers.layout.cells import Grid, cell_text
-from georag_li.readers.layout.geometry import Piece, Rule, Word, bounds, middle, rows_of
+from georag_li.readers.layout.aligned_headers import header_length, header_rows
+from georag_li.readers.layout.cells import Cells, Grid, Lane, cell_text
+from georag_li.readers.layout.geometry import Piece, Region, Rule, Word, bounds, middle, rows_of
 
 NUMBER_GAP = 0.2  # ems; numbers are parted by less than words are
-Cells = list[list[Word]]
-
-
-@dataclass
-class _Column:
-    x0: float
-    x1: float
+CURRENCIES = frozenset(("$", "£", "€", "¥", "￥", "US$", "A$", "C$", "RMB"))
+_LEADER = re.compile(r"[.…·]{4,}$")
 
 
 def is_datum(text: str) -> bool:
-    return is_value(text) or is_missing(text)
+    return is_value(text) or is_missing(text.lstrip("$£€¥ "))
 
 
-def aligned_grid(pieces: list[Piece], rules: Sequence[Rule], walls: Sequence[float] = ()) -> Grid | None:
-    lines = rows_of(part for piece in pieces for part in _parted(piece, walls))
+def aligned_grid(
+    pieces: list[Piece], rules: Sequence[Rule], walls: Sequence[float] = (), region: Region | None = None
+) -> Grid | None:
+    parts = (part for piece in pieces for bare in _without_leaders(piece) for part in _parted(bare, walls))
+    lines = [_with_signs(line) for line in rows_of(parts)]
     columns = _columns(lines)
     if len(columns) < 2 or len(lines) < 2:
         return None
     rows = [_place(line, columns) for line in lines]
-    tops = [min(piece.y0 for piece in line) for line in lines]
-    centres = [middle(line[0])[1] for line in lines]
-    ruled = [
-        any(above < rule.position < below for rule in rules)
-        for above, below in zip([-1.0, *centres], centres, strict=False)
-    ]
-    header = count_header_rows([[cell_text(cell) for cell in row] for row in rows[:40]])
-    for index in range(min(header, len(rows)) - 1):
-        _spread_heading(
-            rows[index],
-            rows[index + 1 : header],
-            columns,
-            [r for r in rules if centres[index] < r.position < centres[index + 1]],
-        )
-    merged = _header_rows(rows[:header]) + _body_rows(rows[header:], ruled[header:], tops[header:])
-    return Grid(merged, *bounds(pieces))
+    centres = [middle(max(line, key=lambda piece: piece.x1 - piece.x0))[1] for line in lines]
+    below: list[list[Rule]] = [[] for _ in lines]
+    for rule in rules:
+        if centres[0] < rule.position < centres[-1]:
+            below[bisect(centres, rule.position) - 1].append(rule)
+    header = header_length(rows, below, columns)
+    ruled = [False, *map(bool, below[:-1])]
+    body = _body_rows(rows[header:], ruled[header:], centres[header:], region.rows if region else [])
+    return Grid(header_rows(rows[:header], below, columns) + body, *bounds(pieces))
+
+
+def _without_leaders(piece: Piece) -> list[Piece]:
+    """Dots that lead the eye to the next column part two cells."""
+    runs = groupby(piece.words, key=lambda word: _LEADER.fullmatch(word.text) is not None)
+    parts = [list(words) for is_leader, words in runs if not is_leader]
+    return [piece] if sum(map(len, parts)) == len(piece.words) else list(map(Piece.of, parts))
+
+
+def _with_signs(line: list[Piece]) -> list[Piece]:
+    """Accounts set a currency's sign at the left of its column, far from its number."""
+    result: list[Piece] = []
+    for piece in line:
+        if result and result[-1].text in CURRENCIES and is_datum(piece.text):
+            piece = Piece.of(result.pop().words + piece.words)
+        result.append(piece)
+    return result
 
 
 def _parted(piece: Piece, walls: Sequence[float]) -> list[Piece]:
@@ -65,14 +74,14 @@ def _parted(piece: Piece, walls: Sequence[float]) -> list[Piece]:
     return [piece] if len(groups) == 1 else [Piece.of(group) for group in groups]
 
 
-def _columns(lines: list[list[Piece]]) -> list[_Column]:
+def _columns(lines: list[list[Piece]]) -> list[Lane]:
     """The fullest lines of numbers set the columns; a piece that would join two of them spans them."""
-    columns: list[_Column] = []
+    columns: list[Lane] = []
     for line in sorted(lines, key=lambda line: (-sum(is_datum(piece.text) for piece in line), -len(line))):
         for piece in line if len(line) > 1 else ():
             under = _under(piece, columns)
             if not under:
-                columns.append(_Column(piece.x0, piece.x1))
+                columns.append(Lane(piece.x0, piece.x1))
             elif len(under) == 1:
                 column = columns[under[0]]
                 column.x0, column.x1 = min(column.x0, piece.x0), max(column.x1, piece.x1)
@@ -97,15 +106,15 @@ def _columns(lines: list[list[Piece]]) -> list[_Column]:
     return columns
 
 
-def _under(piece: Piece | Word, columns: list[_Column]) -> list[int]:
+def _under(piece: Piece | Word, columns: list[Lane]) -> list[int]:
     return [index for index, column in enumerate(columns) if piece.x0 < column.x1 and column.x0 < piece.x1]
 
 
-def _nearest(item: Piece | Word, columns: list[_Column]) -> int:
+def _nearest(item: Piece | Word, columns: list[Lane]) -> int:
     return max(range(len(columns)), key=lambda c: min(item.x1, columns[c].x1) - max(item.x0, columns[c].x0))
 
 
-def _place(line: list[Piece], columns: list[_Column]) -> Cells:
+def _place(line: list[Piece], columns: list[Lane]) -> Cells:
     row: Cells = [[] for _ in columns]
     for piece in line:
         under = _under(piece, columns)
@@ -126,71 +135,18 @@ def _place(line: list[Piece], columns: list[_Column]) -> Cells:
     return row
 
 
-def _parts_between(piece: Piece, columns: list[_Column]) -> bool:
-    """Whether its words change column only at gaps wider than a space, or beside a number."""
+def _parts_between(piece: Piece, columns: list[Lane]) -> bool:
+    """Whether it is several cells that touch: its words change column at wide gaps, or each part lines up with one."""
+    parts = [(columns[index], list(words)) for index, words in groupby(piece.words, key=lambda w: _nearest(w, columns))]
+    reach = 0.7 * piece.size
     return all(
-        after.x0 - before.x1 > 0.4 * piece.size or (is_value(after.text) and len(piece.words) < 4)
-        for before, after in zip(piece.words, piece.words[1:], strict=False)
-        if _nearest(before, columns) != _nearest(after, columns)
+        after[0].x0 - before[-1].x1 > 0.4 * piece.size or (is_value(after[0].text) and len(piece.words) < 4)
+        for (_, before), (_, after) in pairwise(parts)
+    ) or all(
+        min(abs(words[-1].x1 - lane.x1), abs(words[0].x0 + words[-1].x1 - lane.x0 - lane.x1) / 2) < reach
+        and not words[0].text.islower()
+        for lane, words in parts
     )
-
-
-def _spread_heading(row: Cells, below: list[Cells], columns: list[_Column], rules: list[Rule]) -> None:
-    """A heading over several columns covers those that its rule underlines, or that it is centred on."""
-    for cell in list({id(cell): cell for cell in row if cell}.values()):
-        x0, _, x1, _ = bounds(cell)
-        own = [index for index, other in enumerate(row) if other is cell]
-        free = [c for c in range(len(columns)) if (not row[c] or c in own) and any(line[c] for line in below)]
-        spans = [
-            (a, b)
-            for a in free
-            for b in free
-            if a <= own[0] and own[-1] <= b and all(c in free for c in range(a, b + 1))
-        ]
-        underline = next((r for r in rules if r.start - 2 <= x0 and x1 <= r.end + 2 and r.start > columns[0].x1), None)
-        if (
-            underline
-            and sum(
-                underline.start <= middle(word)[0] <= underline.end
-                for other in row
-                for word in other
-                if other is not cell
-            )
-            == 0
-        ):
-            spans = [(a, b) for a, b in spans if underline.start <= columns[a].x1 and columns[b].x0 <= underline.end]
-        else:
-            slack = cell[0].size * (0.8 if len(own) == 1 else 1.5)
-            spans = [(a, b) for a, b in spans if a > 0 and abs(columns[a].x0 + columns[b].x1 - x0 - x1) / 2 < slack]
-            if len(own) == 1 and sum(map(bool, row)) * 2 > len(columns):
-                continue
-        first, last = max(spans, key=lambda span: span[1] - span[0], default=(own[0], own[-1]))
-        row[first : last + 1] = [cell] * (last + 1 - first)
-
-
-def _header_rows(rows: list[Cells]) -> list[Cells]:
-    """One row for each tier of the header, however many lines its cells take."""
-    tiers: list[Cells] = []
-    for row in rows:
-        if tiers and all(_joins(tiers[-1], row, column) for column in range(len(row))):
-            tiers[-1] = _merged(tiers[-1], row)
-        else:
-            tiers.append(row)
-    for column in range(len(tiers[0]) if tiers else 0):
-        cells = [tier[column] for tier in tiers]
-        if not any(_extent(tier, column) > 1 for tier in tiers):
-            whole = [word for cell in cells for word in cell]
-            for tier in tiers:
-                tier[column] = whole
-    return tiers
-
-
-def _extent(row: Cells, column: int) -> int:
-    return sum(cell is row[column] for cell in row) if row[column] else 0
-
-
-def _joins(above: Cells, row: Cells, column: int) -> bool:
-    return not above[column] or not row[column] or _extent(above, column) == _extent(row, column)
 
 
 def _merged(above: Cells, row: Cells) -> Cells:
@@ -201,44 +157,36 @@ def _merged(above: Cells, row: Cells) -> Cells:
     ]
 
 
-def _body_rows(rows: list[Cells], ruled: list[bool], tops: list[float]) -> list[Cells]:
-    """Lines without numbers that go on with a cell join their row."""
+def _body_rows(rows: list[Cells], ruled: list[bool], centres: list[float], cuts: list[float]) -> list[Cells]:
+    """Lines that go on with a cell join their row. `cuts` are where the table model parts rows."""
     texts = [[cell_text(cell) for cell in row] for row in rows]
-    has_data = [any(map(is_datum, line[1:])) for line in texts]
-    banded = sum(ruled[1:]) * 2 >= sum(has_data) and sum(ruled[1:]) > 1
+    data = [{column for column, text in enumerate(line) if column and is_datum(text)} for line in texts]
+    banded = sum(ruled[1:]) * 2 >= sum(map(bool, data)) and sum(ruled[1:]) > 1 and any(data)
+    steps = [0.0, *(below - above for above, below in pairwise(centres)), float("inf")]
     result: list[Cells] = []
-    waiting: Cells | None = None  # a label's first line, above the line with its numbers
-    filled = False
+    filled: set[int] = set()  # the columns in which the last row has numbers
     for index, row in enumerate(rows):
-        line, data = texts[index], has_data[index]
+        line, before = texts[index], texts[index - 1]
         label = next(filter(None, line), "")
-        follows_on = label[:1].islower() or label[:1] in "(（"
-        step = tops[index] - tops[index - 1] if index else 0
-        next_step = tops[index + 1] - tops[index] if index + 1 < len(rows) else float("inf")
-        if waiting is not None:
-            row, waiting = _merged(waiting, row), None
-            result.append(row)
-        elif (
-            result
-            and not ruled[index]
-            and not (data and filled)
-            and (
-                banded
-                or follows_on
-                or (not data and (not line[0] or step < 0.8 * min(next_step, 99)) and step <= next_step * 1.2)
+        if not result or ruled[index] or data[index] & filled:
+            joins = False
+        elif banded or label[:1].islower() or (label[:1] in "(（" and not data[index]):
+            joins = True
+        elif not filled and data[index] and not any(a and b for a, b in zip(before, line, strict=True)):
+            joins = True  # a label's first line stands above the line with its numbers
+        elif cuts:
+            joins = not any(centres[index - 1] < cut < centres[index] for cut in cuts) and not before[0].endswith(
+                (":", "：")
             )
-        ):
-            result[-1] = _merged(result[-1], row)
-            data = data or filled
-        elif (
-            not data
-            and index + 1 < len(rows)
-            and has_data[index + 1]
-            and not ruled[index + 1]
-            and all(not b for a, b in zip(line, texts[index + 1], strict=True) if a)
-        ):
-            waiting = row
+        else:
+            joins = (
+                not data[index]
+                and (not line[0] or steps[index] < 0.8 * min(steps[index + 1], 99))
+                and steps[index] <= steps[index + 1] * 1.2
+            )
+        if joins:
+            result[-1], filled = _merged(result[-1], row), filled | data[index]
         else:
             result.append(row)
-        filled = data
+            filled = data[index]
     return result

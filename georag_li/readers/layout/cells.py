@@ -1,30 +1,83 @@
 """A table found on a page."""
 
+import re
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
+from functools import cached_property
 
 from georag_li.cleaning.lines import join_lines
 from georag_li.document import Table
 from georag_li.geology.cells import is_value
-from georag_li.readers.layout.geometry import Word, joined, pieces_of, rows_of
+from georag_li.readers.layout.geometry import Placed, Word, inside, joined, pieces_of, rows_of
+
+_CUT_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})*,(?:\n\d{3}|\d\d\n\d)(?:,\d{3})*")  # by a narrow cell
+_SEVERAL_NUMBERS = re.compile(r"-?[\d.,]+%?(?: -?[\d.,]+%?)+")
+
+
+Cells = list[list[Word]]  # of one row
+
+
+@dataclass
+class Lane:
+    """The reach of a column that has no walls."""
+
+    x0: float
+    x1: float
 
 
 @dataclass
 class Grid:
-    cells: list[list[list[Word]]]  # by row and column; a merged cell's list stands in each place it covers
+    cells: list[Cells]  # by row and column; a merged cell's list stands in each place it covers
     x0: float
     y0: float
     x1: float
     y1: float
+    is_drawn: bool = False
+    confidence: float = 1.0
+
+    def holds(self, item: Placed) -> bool:
+        return inside(item, (self.x0, self.y0, self.x1, self.y1))
+
+    @cached_property
+    def distinct(self) -> list[list[Word]]:
+        return list({id(cell): cell for row in self.cells for cell in row}.values())
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return list({id(word): word for cell in self.distinct for word in cell}.values())
+
+    @cached_property
+    def _texts(self) -> list[list[str]]:
+        return [[cell_text(cell) for cell in row] for row in self.cells]
+
+    @cached_property
+    def crowded_rows(self) -> list[int]:
+        """Where a cell holds several numbers side by side, in a column whose other cells hold one."""
+        rows = set()
+        for texts in zip(*self._texts, strict=True) if not self.is_drawn else ():
+            if sum(map(is_value, texts)) * 2 > sum(map(bool, texts)):
+                for row, text in enumerate(texts):
+                    if _SEVERAL_NUMBERS.fullmatch(text) and not is_value(text) and any(map(is_value, texts[:row])):
+                        rows.add(row)
+        return sorted(rows)
 
     @property
-    def words(self) -> list[Word]:
-        return list({id(word): word for row in self.cells for cell in row for word in cell}.values())
+    def is_clean(self) -> bool:
+        """One header line over full rows of numbers leaves no doubt about what and where the table is."""
+        head, *body = self._texts
+        is_full = all(sum(map(bool, row)) * 10 >= len(row) * 7 and any(map(is_value, row)) for row in body)
+        return len(body) > 2 and is_full and all(head[1:]) and not any(map(is_value, head)) and not self.crowded_rows
+
+    @property
+    def is_doubtful(self) -> bool:
+        return bool(self.crowded_rows)
 
     def table(self, page: int, vocabulary: Set[str]) -> Table:
         table = Table()
-        for row in self.cells:
+        for index, row in enumerate(self.cells):
             if any(row):
+                if index in self.crowded_rows:
+                    table.doubts[len(table)] = "two numbers share a cell, so this row's columns may be shifted"
                 if doubts := [word.doubt for cell in row for word in cell if word.doubt]:
                     table.doubts[len(table)] = doubts[0]
                 table.append([cell_text(cell, vocabulary) for cell in row], page=page)
@@ -39,5 +92,7 @@ def cell_text(words: list[Word], vocabulary: Set[str] = frozenset()) -> str:
     if len(words) < 2:
         return words[0].text if words else ""
     lines = cell_lines(words)
+    if len(lines) == 2 and _CUT_THOUSANDS.fullmatch("\n".join(lines)):
+        return "".join(lines)
     # Two numbers, one above the other, never make one.
     return " ".join(lines) if sum(map(is_value, lines)) > 1 else join_lines(lines, vocabulary)

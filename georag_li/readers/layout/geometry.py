@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from operator import attrgetter
+from statistics import median
+from typing import NamedTuple, Protocol, TypeVar
 
 from georag_li.document import Box
 from georag_li.document.scripts import is_wide, lowered, raised
@@ -13,6 +15,7 @@ PIECE_GAP = 0.85  # ems; a wider gap parts two pieces of a line
 SPACE_GAP = 0.17  # ems; a wider gap is a space, printed or not
 SCRIPT_SIZE = 0.86  # of its neighbour's size, at most, for a raised or lowered word
 BAND = 6.0  # points; pieces are filed by height in bands of this size
+T = TypeVar("T")
 
 
 class Placed(Protocol):
@@ -34,6 +37,8 @@ class Word:
     spaced: bool = False  # a space is printed before it
     confidence: float = 1.0
     doubt: str = ""
+    italic: bool = False
+    math: bool = False  # set in a font for formulas
 
     @property
     def baseline(self) -> float:
@@ -44,6 +49,15 @@ class Rule(NamedTuple):
     position: float  # y of a level rule, x of an upright one
     start: float
     end: float
+
+
+class Region(NamedTuple):
+    """A part of a page, as the layout model sees it."""
+
+    kind: str
+    box: Box
+    rows: list[float]  # where a table's rows and columns part
+    columns: list[float]
 
 
 @dataclass(slots=True)
@@ -59,21 +73,28 @@ class Piece:
 
     @classmethod
     def of(cls, words: Sequence[Word]) -> "Piece":
-        sizes: Counter[float] = Counter()
-        for word in words:
-            sizes[word.size] += round(len(word.text) * word.size**2)
-        size = sizes.most_common(1)[0][0]
-        main = next(word for word in words if word.size == size)
-        return cls(list(words), min(w.x0 for w in words), main.y0, max(w.x1 for w in words), main.y1, size)
+        main = words[0]
+        if len(words) == 1:
+            return cls([main], main.x0, main.y0, main.x1, main.y1, main.size)
+        if any(word.size != main.size for word in words):
+            sizes: Counter[float] = Counter()
+            for word in words:
+                sizes[word.size] += round(len(word.text) * word.size**2)
+            size = sizes.most_common(1)[0][0]
+            main = next(word for word in words if word.size == size)
+        return cls(list(words), min([w.x0 for w in words]), main.y0, max([w.x1 for w in words]), main.y1, main.size)
 
     @property
     def text(self) -> str:
         parts = [self.words[0].text]
         for before, word in zip(self.words, self.words[1:], strict=False):
             gap = (word.x0 - before.x1) / max(before.size, word.size)
-            wide = is_wide(before.text[-1]) or is_wide(word.text[0])
             # Typesetters leave a gap between Chinese and Latin that no one typed.
-            if gap > PIECE_GAP * 0.7 or (word.spaced and gap > -SPACE_GAP) or (gap > SPACE_GAP and not wide):
+            if (
+                (word.spaced and gap > -SPACE_GAP)
+                or gap > PIECE_GAP * 0.7
+                or (gap > SPACE_GAP and not (is_wide(before.text[-1]) or is_wide(word.text[0])))
+            ):
                 parts.append(" ")
             parts.append(word.text)
         return "".join(parts)
@@ -93,7 +114,10 @@ class Page:
     words: list[Word] = field(default_factory=list)
     level_rules: list[Rule] = field(default_factory=list)
     upright_rules: list[Rule] = field(default_factory=list)
-    watermarks: list[str] = field(default_factory=list)
+    slanted: list[Word] = field(default_factory=list)
+    art: list[Box] = field(default_factory=list)  # pictures, and clusters of curves
+    regions: list[Region] = field(default_factory=list)
+    cells: list[Box] = field(default_factory=list)  # of the tables found on it
     turn: int = 0  # degrees clockwise by which the page as shown was turned to stand upright
     is_scan: bool = False
 
@@ -123,45 +147,85 @@ def level_with(one: Placed, other: Placed, share: float = 0.45) -> bool:
     return min(one.y1, other.y1) - max(one.y0, other.y0) > share * min(one.y1 - one.y0, other.y1 - other.y0)
 
 
-def pieces_of(words: Iterable[Word], gap: float = PIECE_GAP) -> list[Piece]:
+def grown(box: Box, margin: float) -> Box:
+    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
+
+
+def without(items: Iterable[T], others: Iterable[object]) -> list[T]:
+    gone = set(map(id, others))
+    return [item for item in items if id(item) not in gone]
+
+
+def clusters(boxes: Iterable[Box], gap: float) -> list[Box]:
+    """The bounds of each set of boxes that lie near one another."""
+    done: list[Box] = []
+    open_: list[Box] = []
+    for x0, y0, x1, y1 in sorted(boxes, key=lambda box: box[1]):
+        top, apart = y0, []
+        for other in open_:
+            if other[3] + gap < top:
+                done.append(other)
+            elif other[0] - gap <= x1 and x0 <= other[2] + gap:
+                x0, y0, x1, y1 = min(x0, other[0]), min(y0, other[1]), max(x1, other[2]), max(y1, other[3])
+            else:
+                apart.append(other)
+        open_ = [*apart, (x0, y0, x1, y1)]
+    return done + open_
+
+
+@dataclass(slots=True)
+class _Chain:
+    words: list[Word]
+    main: Word  # the latest of its words that is not raised or lowered
+
+
+def pieces_of(words: Iterable[Word]) -> list[Piece]:
     """Chain the words from left to right, whatever order the file stores them in."""
-    chains: list[list[Word]] = []
-    bands: dict[int, list[tuple[list[Word], list[Word]]]] = defaultdict(
-        list
-    )  # each chain, with its largest recent word
-    for word in sorted(words, key=lambda word: word.x0):
-        band, best, best_distance = int(word.y1 // BAND), None, float("inf")
-        reach = int(word.size // BAND) + 1
-        for entry in (entry for near in range(band - reach, band + reach + 1) for entry in bands.get(near, ())):
-            chain, (main,) = entry
-            distance = abs(main.y1 - word.y1)
+    chains: list[_Chain] = []
+    bands: dict[int, list[_Chain]] = defaultdict(list)
+    latest: dict[float, _Chain] = {}  # most words go on from one of their own size on their own line
+    for word in sorted(words, key=attrgetter("x0")):
+        chain = latest.get(word.y1)
+        if not (chain and chain.main.size == word.size and word.x0 - chain.words[-1].x1 <= PIECE_GAP * word.size):
+            chain = _nearest_chain(word, bands)
+        if chain is None:
+            chains.append(chain := _Chain([], word))
+            bands[int(word.y1 // BAND)].append(chain)
+        chain.words.append(word)
+        if word.size >= chain.main.size * SCRIPT_SIZE:
+            chain.main = word
+            latest[word.y1] = chain
+    return [Piece.of(chain.words) for chain in chains]
+
+
+def _nearest_chain(word: Word, bands: dict[int, list[_Chain]]) -> _Chain | None:
+    band, reach = int(word.y1 // BAND), int(word.size // BAND) + 1
+    best, best_distance = None, float("inf")
+    for near in range(band - reach, band + reach + 1):
+        for chain in bands.get(near, ()):
+            main = chain.main
+            small, large = (main.size, word.size) if main.size < word.size else (word.size, main.size)
             if (
-                word.x0 - chain[-1].x1 <= gap * max(main.size, word.size)
-                and distance < best_distance
-                and level_with(
-                    main, word, 0.3 if min(main.size, word.size) < SCRIPT_SIZE * max(main.size, word.size) else 0.55
-                )
+                word.x0 - chain.words[-1].x1 <= PIECE_GAP * large
+                and (distance := abs(main.y1 - word.y1)) < best_distance
+                and level_with(main, word, 0.3 if small < SCRIPT_SIZE * large else 0.55)
             ):
-                best, best_distance = entry, distance
-        if best is None:
-            chains.append([word])
-            bands[band].append((chains[-1], [word]))
-        else:
-            best[0].append(word)
-            if word.size >= best[1][0].size * SCRIPT_SIZE:
-                best[1][0] = word
-    return [Piece.of(chain) for chain in chains]
+                best, best_distance = chain, distance
+    return best
 
 
 def mark_scripts(piece: Piece) -> None:
     """Write the piece's raised and lowered digits as Unicode, so that none of them joins a number."""
     full = max(word.size for word in piece.words) * SCRIPT_SIZE
+    if all(word.size >= full for word in piece.words):
+        return
     normal = [word for word in piece.words if word.size >= min(full, piece.size)]
+    level = median(word.baseline for word in normal)  # some fonts set single letters off the line
     for word in piece.words:
         host = min(normal, key=lambda other: abs(other.x1 - word.x0)) if word.size < full else word
         if word.size <= host.size * SCRIPT_SIZE:
-            rise = (host.baseline - word.baseline) / host.size
-            is_degree = rise > 0.15 and word.text in ("o", "O") and host.text[-1].isdigit()
+            rise = (level - word.baseline) / host.size
+            is_degree = rise > 0.15 and word.text in ("o", "O") and (host.text[-1].isdigit() or host.text[-1] in "/(（")
             word.text = (
                 "°"
                 if is_degree

@@ -1,138 +1,170 @@
 """Pages of positioned words to blocks."""
 
-import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from statistics import median
 
-from georag_li.cleaning.kinds import is_caption
 from georag_li.cleaning.lines import vocabulary
 from georag_li.document import Block, Kind, Locator
+from georag_li.readers.layout.arrangement import by_geometry, by_regions, is_plain
 from georag_li.readers.layout.cells import Grid
-from georag_li.readers.layout.columns import Item, text_columns
-from georag_li.readers.layout.furniture import find_furniture
-from georag_li.readers.layout.geometry import Page, Piece, bounds, joined, mark_scripts, pieces_of, rows_of
-from georag_li.readers.layout.paragraphs import Column, Line, continues, paragraph_block
+from georag_li.readers.layout.columns import text_columns
+from georag_li.readers.layout.flow import Flow
+from georag_li.readers.layout.formulas import UNRECOVERED, looks_like_formula, read_formula
+from georag_li.readers.layout.furniture import find_furniture, take_stamps
+from georag_li.readers.layout.geometry import (
+    Page,
+    Piece,
+    Placed,
+    Region,
+    bounds,
+    inside,
+    joined,
+    mark_scripts,
+    pieces_of,
+    rows_of,
+    without,
+)
+from georag_li.readers.layout.items import FORMULA, PICTURE, Group, Item
+from georag_li.readers.layout.paragraphs import Column, Line, mark_footnotes
 from georag_li.readers.layout.ruled_tables import find_ruled_tables
-from georag_li.readers.layout.table_regions import find_lined_tables, split_off_tables
+from georag_li.readers.layout.table_regions import split_off_tables
 
-FOOTNOTE_SIZE = 0.93  # of the body's size, at most
-FOOTNOTE_ZONE = 0.7  # of the page's height, from its top
-_FOOTNOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹①-⑳*†‡]|\d{1,2}[ )）]|收稿日期|基金项目|作者简介")
+MIN_PAGES_FOR_HABITS = 3  # fewer show neither what is furniture nor which type is the body's
+MIN_LABELS = 4  # over a picture, before it may be a table, a chart or a box of text
+Survey = Callable[[Page], list[Region]]
+Check = Callable[[Page, Grid], None]
+Part = Line | Grid | Group
 
 
-def read_pages(pages: Sequence[Page]) -> list[Block]:
+def read_pages(pages: Sequence[Page], survey: Survey | None = None, check: Check | None = None) -> list[Block]:
+    """`survey` is asked for the regions of pages where geometry is unsure, and `check` looks at doubtful tables."""
+    take_stamps(pages)
     grids, loose = [], []
     for page in pages:
-        for piece in () if page.is_scan else pieces_of(page.words):
+        pieces = pieces_of(page.words)
+        for piece in () if page.is_scan else pieces:
             mark_scripts(piece)
         grids.append(list(find_ruled_tables(page, page.words)))
         taken = {id(word) for grid in grids[-1] for word in grid.words}
-        loose.append(pieces_of(word for word in page.words if id(word) not in taken))
-    flow = _Flow(vocabulary(word.text for page in pages for word in page.words))
+        loose.append(pieces_of(word for word in page.words if id(word) not in taken) if taken else pieces)
+    words = vocabulary(word.text for page in pages for word in page.words)
+    flow = Flow(words)
     for page, ruled, pieces, furniture in zip(pages, grids, loose, find_furniture(pages, loose), strict=True):
-        flow.aside([Block(Kind.FURNITURE, text, [Locator(page=page.number)]) for text in page.watermarks])
-        for line in map(joined, rows_of(furniture)):
-            flow.aside(
-                [Block(Kind.FURNITURE, line.text, [Locator(page=page.number, box=page.shown_box(bounds([line])))])]
-            )
-        _read_page(page, ruled, _without(pieces, furniture), flow)
-    return flow.finish()
-
-
-def _without(pieces: list[Piece], others: list[Piece]) -> list[Piece]:
-    gone = set(map(id, others))
-    return [piece for piece in pieces if id(piece) not in gone]
-
-
-def _read_page(page: Page, ruled: list[Grid], pieces: list[Piece], flow: "_Flow") -> None:
-    lined = list(find_lined_tables(page.level_rules, pieces))
-    taken = {id(word) for grid in lined for word in grid.words}
-    pieces = [piece for piece in pieces if id(piece.words[0]) not in taken]
-    body_size = median(piece.size for piece in pieces for _ in range(1 + len(piece.text) // 10)) if pieces else 0
-    for items in text_columns([*pieces, *ruled, *lined]):
-        parts = list(_top_down(items, page))
-        lines = [part for part in parts if isinstance(part, Piece)]
-        column = Column.of(page, lines) if lines else Column(page, 0, 0, 0)
-        notes = _first_footnote(parts, body_size, page)
-        for index, part in enumerate(parts):
-            if isinstance(part, Grid):
-                flow.table(part, page)
-            else:
-                flow.line(Line(part, part.text, column), is_note=index >= notes)
-
-
-def _top_down(items: list[Item], page: Page) -> Iterator[Item]:
-    pieces = [item for item in items if isinstance(item, Piece)]
-    for grid in sorted((item for item in items if isinstance(item, Grid)), key=lambda grid: grid.y0):
-        above = [piece for piece in pieces if piece.y0 + piece.y1 < 2 * grid.y0]
-        yield from split_off_tables(rows_of(above), page.level_rules)
-        yield grid
-        pieces = _without(pieces, above)
-    yield from split_off_tables(rows_of(pieces), page.level_rules)
-
-
-def _first_footnote(parts: list[Item], body_size: float, page: Page) -> int:
-    first = len(parts)
-    for index in range(len(parts) - 1, 0, -1):
-        part = parts[index]
-        if isinstance(part, Grid) or part.size > body_size * FOOTNOTE_SIZE or part.y0 < page.height * FOOTNOTE_ZONE:
-            break
-        if _FOOTNOTE_MARK.match(part.text):
-            first = index
-    return first
-
-
-class _Flow:
-    """Blocks in reading order. Furniture, footnotes and tables wait while a paragraph goes on around them."""
-
-    def __init__(self, words: Set[str]) -> None:
-        self._words = words
-        self._blocks: list[Block] = []
-        self._lines: list[Line] = []
-        self._note: list[Line] = []
-        self._waiting: list[Block] = []
-
-    def aside(self, blocks: list[Block]) -> None:
-        self._close_note()
-        (self._waiting if self._lines else self._blocks).extend(blocks)
-
-    def line(self, line: Line, is_note: bool) -> None:
-        if is_note:
-            if _FOOTNOTE_MARK.match(line.text):
-                self._close_note()
-            self._note.append(line)
-            return
-        self._close_note()
-        if self._lines and (
-            not continues(self._lines, line)
-            or (is_caption(self._lines[0].text) and line.column is not self._lines[0].column)
+        pieces = without(pieces, furniture)
+        parts = _parts(page, by_geometry(page, ruled, pieces))
+        if (
+            survey
+            and not page.regions
+            and page.words
+            and (len(pages) < MIN_PAGES_FOR_HABITS or _is_unsure(page, parts))
         ):
-            self._close()
-        self._lines.append(line)
+            page.regions = survey(page)
+        if page.regions:
+            items, more = by_regions(page, ruled, pieces, page.regions)
+            parts, furniture = _parts(page, items), furniture + more
+        figures = [part for part in parts if isinstance(part, Group) and part.kind == PICTURE]
+        for block in _furniture(page, furniture, figures):
+            flow.aside(block)
+        for part in parts:
+            if isinstance(part, Line):
+                flow.line(part)
+            elif isinstance(part, Grid):
+                if check and part.is_doubtful:
+                    check(page, part)
+                flow.inset(_table(part, page, words))
+            else:
+                flow.inset(_formula(part, page) if part.kind == FORMULA else _figure(part, page))
+    return flow.blocks()
 
-    def table(self, grid: Grid, page: Page) -> None:
-        self._close()
-        words = grid.words
-        block = Block(
-            Kind.TABLE,
-            spans=[Locator(page=page.number, box=page.shown_box(bounds([grid])))],
-            table=grid.table(page.number, self._words),
-        )
-        block.confidence = round(sum(word.confidence for word in words) / len(words), 3)
-        self._blocks.append(block)
 
-    def finish(self) -> list[Block]:
-        self._close()
-        return self._blocks
+def _is_unsure(page: Page, parts: list[Part]) -> bool:
+    lines = [part for part in parts if isinstance(part, Line)]
+    return (
+        sum(line.is_spread for line in lines) >= 3
+        or any(looks_like_formula(line.piece) for line in lines)
+        or any(isinstance(part, Group) and len(part.pieces) >= MIN_LABELS for part in parts)
+        or any(isinstance(part, Grid) and not is_plain(part, page) and not part.is_clean for part in parts)
+    )
 
-    def _close_note(self) -> None:
-        if note := self._note:
-            self._note = []
-            self.aside([paragraph_block(note, self._words, Kind.FOOTNOTE)])
 
-    def _close(self) -> None:
-        self._close_note()
-        if self._lines:
-            self._blocks.append(paragraph_block(self._lines, self._words))
-        self._blocks += self._waiting
-        self._lines, self._waiting = [], []
+def _parts(page: Page, items: list[Item]) -> list[Part]:
+    sizes = [p.size for item in items for p in _text_of(item) for _ in range(1 + len(p.text) // 10)]
+    parts: list[Part] = []
+    for members in text_columns(items):
+        found = list(_top_down(members, page))
+        column = Column.of(page, [part for part, _ in found if isinstance(part, Piece)])
+        own = [column.line(part, group) if isinstance(part, Piece) else part for part, group in found]
+        column.narrow([part for part in own if isinstance(part, Line)])
+        mark_footnotes([part if isinstance(part, Line) else None for part in own], median(sizes or [0]))
+        parts += own
+    return parts
+
+
+def _text_of(item: Item) -> list[Piece]:
+    if isinstance(item, Group):
+        return [] if item.kind in (PICTURE, FORMULA) else item.pieces
+    return [item] if isinstance(item, Piece) else []
+
+
+def _top_down(items: list[Item], page: Page) -> Iterator[tuple[Item, Group | None]]:
+    """A column's lines and insets, each line with the group that the model put it in."""
+    pieces = [item for item in items if isinstance(item, Piece)]
+    whole = [item for item in items if not isinstance(item, Piece)]
+    for item in (*sorted(whole, key=lambda item: (_shelf(item, whole), item.x0)), None):
+        above = [piece for piece in pieces if item is None or piece.y0 + piece.y1 < 2 * item.y0 + piece.size]
+        yield from ((part, None) for part in split_off_tables(rows_of(above), page.level_rules))
+        pieces = without(pieces, above)
+        if isinstance(item, Group) and _text_of(item):
+            yield from ((part, item) for part in split_off_tables(rows_of(item.pieces), page.level_rules))
+        elif item is not None:
+            yield item, None
+
+
+def _shelf(item: Placed, others: Sequence[Placed]) -> float:
+    """The top of what stands side by side with it."""
+    return min(
+        other.y0
+        for other in others
+        if other is item or (abs(other.y0 - item.y0) < 5 and (other.x1 <= item.x0 or item.x1 <= other.x0))
+    )
+
+
+def _place(item: Placed, page: Page) -> list[Locator]:
+    return [Locator(page=page.number, box=page.shown_box(bounds([item])))]
+
+
+def _furniture(page: Page, pieces: list[Piece], figures: list[Group]) -> Iterator[Block]:
+    """Slanted text is a watermark, unless it is small and within a figure."""
+    marks: dict[str, Block] = {}
+    for word in page.slanted:
+        figure = next((f for f in figures if inside(word, bounds([f])) and word.size < page.height / 50), None)
+        if figure:
+            figure.pieces.append(Piece.of([word]))
+        else:
+            marks.setdefault(word.text, Block(Kind.FURNITURE, word.text, _place(word, page)))
+    yield from marks.values()
+    yield from (Block(Kind.FURNITURE, line.text, _place(line, page)) for line in map(joined, rows_of(pieces)))
+
+
+def _table(grid: Grid, page: Page, vocabulary: Set[str]) -> Block:
+    block = Block(Kind.TABLE, spans=_place(grid, page), table=grid.table(page.number, vocabulary))
+    block.confidence = round(grid.confidence * sum(word.confidence for word in grid.words) / len(grid.words), 3)
+    page.cells += (bounds(cell) for cell in grid.distinct if cell)
+    return block
+
+
+def _formula(group: Group, page: Page) -> Block:
+    latex, is_sure = read_formula(group.pieces, page.level_rules)
+    block = Block(Kind.FORMULA, latex, _place(group, page))
+    if page.is_scan or not is_sure:
+        block.flag(UNRECOVERED)
+    return block
+
+
+def _figure(group: Group, page: Page) -> Block:
+    block = Block(Kind.FIGURE, spans=_place(group, page))
+    pieces = [piece for row in rows_of(group.pieces) for piece in row]
+    block.labels = [(piece.text, page.shown_box(bounds([piece]))) for piece in pieces]
+    for doubt in (word.doubt for piece in pieces for word in piece.words if word.doubt):
+        block.flag(doubt)
+    return block

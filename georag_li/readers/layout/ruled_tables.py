@@ -4,15 +4,28 @@ import itertools
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 
+from georag_li.cleaning.kinds import is_caption
 from georag_li.document import Box
 from georag_li.geology.cells import is_value
 from georag_li.readers.layout.aligned_tables import aligned_grid
-from georag_li.readers.layout.cells import Grid, cell_lines
-from georag_li.readers.layout.geometry import Page, Rule, Word, inside, joined, middle, pieces_of, rows_of
+from georag_li.readers.layout.cells import Cells, Grid, cell_lines, cell_text
+from georag_li.readers.layout.geometry import (
+    Page,
+    Rule,
+    Word,
+    inside,
+    joined,
+    middle,
+    pieces_of,
+    rows_of,
+    without,
+)
+from georag_li.readers.layout.table_regions import NOTE, add_header_above
 
 TOUCH = 3.5  # points by which rules may miss each other
 MIN_CELL = 4.5  # points; closer rules are one double rule
 MIN_FILLED = 0.25  # of the cells; charts and drawings have fewer
+BLANK_LINE = 1.6  # times the usual step between lines
 MAX_RULES = 1500  # more than this is a drawing
 
 
@@ -23,8 +36,9 @@ def find_ruled_tables(page: Page, words: list[Word]) -> Iterator[Grid]:
     frames = sorted(_frames(page.level_rules, page.upright_rules), key=lambda frame: _area(_extent(*frame)))
     for level, upright in frames:
         box = _extent(level, upright)
-        own = [word for word in words if inside(word, box)]
-        if own and not any(id(word) in taken for word in own) and (grid := _grid(own, level, upright, box)):
+        own = [word for word in words if inside(word, box) and id(word) not in taken]
+        if own and (grid := _grid(own, level, upright, box)):
+            add_header_above(grid, [word for word in words if id(word) not in taken])
             taken.update(map(id, own))
             yield grid
 
@@ -80,6 +94,7 @@ def _drawn(rules: list[Rule], edges: list[float], across: list[float]) -> set[tu
 
 
 def _grid(words: list[Word], level: list[Rule], upright: list[Rule], box: Box) -> Grid | None:
+    level = [rule for rule in level if box[1] <= rule.position <= box[3]]
     xs = _edges([box[0], box[2], *(rule.position for rule in upright)])
     ys = _edges([box[1], box[3], *(rule.position for rule in level)])
     if len(xs) < 3 or len(ys) < 2:
@@ -102,6 +117,11 @@ def _grid(words: list[Word], level: list[Rule], upright: list[Rule], box: Box) -
         )
         cells[row][column].append(word)
     distinct = list({id(cell): cell for row in cells for cell in row}.values())
+    # A frame may also hold the table's caption and notes.
+    if len(ys) > 3 and _spans_all(cells[0]) and is_caption(cell_text(cells[0][0])):
+        return _grid(without(words, cells[0][0]), level, upright, (box[0], ys[1], box[2], box[3]))
+    if len(ys) > 3 and _spans_all(cells[-1]) and NOTE.match(cell_text(cells[-1][0])):
+        return _grid(without(words, cells[-1][0]), level, upright, (box[0], box[1], box[2], ys[-2]))
     if sum(map(bool, distinct)) < max(3, MIN_FILLED * len(distinct)):
         return None
     if _hides_columns(distinct):
@@ -121,7 +141,11 @@ def _grid(words: list[Word], level: list[Rule], upright: list[Rule], box: Box) -
         for index, row in enumerate(rows)
         if not index or any(a is not b and a for a, b in zip(row, rows[index - 1], strict=True))
     ]
-    return Grid(rows, *box) if len(kept) > 1 else None
+    return Grid(rows, *box, is_drawn=True) if len(kept) > 1 else None
+
+
+def _spans_all(row: Cells) -> bool:
+    return all(cell is row[0] for cell in row)
 
 
 def _hides_columns(cells: list[list[Word]]) -> bool:
@@ -166,7 +190,7 @@ def _unruled_rows(row: list[list[Word]], cells: list[list[list[Word]]]) -> list[
         cell for cell in own if len(lines := cell_lines(cell)) > 1 and sum(map(is_value, lines)) * 3 >= len(lines) * 2
     ]
     if not stacks or (len(stacks) < 2 and len(cell_lines(stacks[0])) < 3 and len(own) > 2):
-        return [row]
+        return _spaced_rows(row) if len(own) == len(distinct) and row is not cells[0] else [row]
     anchors = [middle(joined(line))[1] for line in rows_of(pieces_of(word for cell in stacks for word in cell))]
     parts: list[list[list[Word]]] = [[] for _ in anchors]
     for cell in row:
@@ -179,3 +203,26 @@ def _unruled_rows(row: list[list[Word]], cells: list[list[list[Word]]]) -> list[
         for part, share in zip(parts, shares, strict=True):
             part.append(cell if single else share)
     return parts
+
+
+def _spaced_rows(row: Cells) -> list[Cells]:
+    """Rows of words that blank lines part, each beginning with a label of its own in the first column."""
+    if len(row[0]) < 2:
+        return [row]
+    tops = sorted(
+        line[0].y0 for line in rows_of(pieces_of(word for cell in {id(c): c for c in row}.values() for word in cell))
+    )
+    steps = [below - above for above, below in itertools.pairwise(tops)]
+    labels = [line[0] for line in rows_of(pieces_of(row[0]))]
+    blank = BLANK_LINE * max(min(steps, default=0), labels[0].size)
+    cuts = [
+        top - step / 3
+        for top, step in zip(tops[1:], steps, strict=True)
+        if step > blank and any(abs(label.y0 - top) < 2 for label in labels[1:])
+    ]
+    parts = [
+        {id(cell): [w for w in cell if bisect(cuts, w.y0) == index] for cell in row} for index in range(len(cuts) + 1)
+    ]
+    if sum(sum(map(bool, part.values())) > 1 for part in parts) < 2:
+        return [row]
+    return [[part[id(cell)] for cell in row] for part in parts]

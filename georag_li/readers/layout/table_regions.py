@@ -6,16 +6,18 @@ from collections.abc import Iterator, Sequence
 from georag_li.cleaning.furniture import LEADER
 from georag_li.cleaning.kinds import BULLET, is_caption
 from georag_li.cleaning.numbering import read_label
+from georag_li.cleaning.table_headers import count_header_rows
 from georag_li.readers.layout.aligned_tables import aligned_grid, is_datum
-from georag_li.readers.layout.cells import Grid
-from georag_li.readers.layout.geometry import Piece, Rule, inside, joined, rows_of
+from georag_li.readers.layout.cells import Cells, Grid, cell_text
+from georag_li.readers.layout.geometry import Piece, Rule, Word, bounds, inside, joined, pieces_of, rows_of
 
 SAME_END = 8.0  # points by which the ends of one table's rules may differ
 MIN_RULE = 80.0  # points
 PROSE_EMS = 14  # a piece this long reads as running text
 MAX_ROW_STEP = 3.2  # ems from one row of a table to the next
+MAX_HEADER_EMS = 5
 MAX_WORDY_ROWS = 2  # lines without columns that a table may hold in a row
-_NOTE = re.compile(r"注[:：\d]|资料来源|数据来源|(?:Notes?|Sources?)\b|[*†]")
+NOTE = re.compile(r"注[:：\d]|资料来源|数据来源|(?:Notes?|Sources?)\b|[*†]")
 
 
 def is_prose(piece: Piece) -> bool:
@@ -40,8 +42,39 @@ def find_lined_tables(rules: Sequence[Rule], pieces: list[Piece]) -> Iterator[Gr
             if sum(len(row) > 1 for row in rows) > 1 and (grid := aligned_grid(held, within)):
                 taken = set(map(id, held))
                 pieces = [piece for piece in pieces if id(piece) not in taken]
+                add_header_above(grid, [word for piece in pieces for word in piece.words])
                 yield grid
             held = []
+
+
+def add_header_above(grid: Grid, words: list[Word]) -> None:
+    """A header may stand above the rules, with one name over each column."""
+    width = len(grid.cells[0])
+    if count_header_rows([list(map(cell_text, row)) for row in grid.cells[:20]]):
+        return
+    own = [
+        [w for row in grid.cells if sum(c is row[column] for c in row) == 1 for w in row[column]]
+        for column in range(width)
+    ]
+    if not all(own):
+        return
+    lanes, size = list(map(bounds, own)), own[0][0].size
+    strip = (grid.x0 - size, grid.y0 - MAX_HEADER_EMS * size, grid.x1 + size, grid.y0)
+    header: Cells = [[] for _ in lanes]
+    top = grid.y0
+    for row in reversed(rows_of(pieces_of(word for word in words if inside(word, strip)))):
+        homes = [
+            [c for c, lane in enumerate(lanes) if lane[0] - size < name.x1 and name.x0 < lane[2] + size] for name in row
+        ]
+        is_near = top - row[0].y1 < 1.5 * size and not is_caption(row[0].text)
+        if not is_near or any(len(home) != 1 for home in homes) or (len(row) == 1 and homes[0] == [0]):
+            break
+        for (column,), name in zip(homes, row, strict=True):
+            header[column] += name.words
+        top = row[0].y0
+    if all(header[1:]) and sum(map(bool, header)) > 1:
+        grid.cells.insert(0, header)
+        grid.y0 = top
 
 
 def _is_table_band(pieces: list[Piece], above: Rule, below: Rule, goes_on: bool) -> bool:
@@ -50,7 +83,7 @@ def _is_table_band(pieces: list[Piece], above: Rule, below: Rule, goes_on: bool)
         return below.position - above.position < 15
     if any(p.x0 < above.start - SAME_END or p.x1 > above.end + SAME_END for p in pieces):
         return False
-    if any(is_caption(joined(row).text) or (len(row) == 1 and _NOTE.match(row[0].text)) for row in rows):
+    if any(is_caption(joined(row).text) or (len(row) == 1 and NOTE.match(row[0].text)) for row in rows):
         return False
     if max(rows[0][0].y0 - above.position, below.position - rows[-1][0].y1) > 2 * MAX_ROW_STEP * rows[0][0].size:
         return False
@@ -67,7 +100,11 @@ def _has_columns(row: list[Piece]) -> bool:
         and not is_datum(row[1].text)
     ):
         return False
-    return len(row) > 1 and sum(map(is_prose, row)) * 2 <= len(row) and not LEADER.search(joined(row).text)
+    return (
+        len(row) > 1
+        and sum(map(is_prose, row)) * 2 <= len(row)
+        and (len(row) > 3 or not LEADER.search(joined(row).text))
+    )
 
 
 def is_data_row(row: list[Piece]) -> bool:
@@ -102,7 +139,7 @@ def _table_end(rows: list[list[Piece]], start: int) -> int:
         row = rows[index]
         apart = index > start and row[0].y0 - rows[index - 1][0].y0 > MAX_ROW_STEP * row[0].size
         text = joined(row).text
-        if apart or index - end > MAX_WORDY_ROWS or is_caption(text) or _NOTE.match(text):
+        if apart or index - end > MAX_WORDY_ROWS or is_caption(text) or NOTE.match(text):
             break
         if _has_columns(row):
             end = index + 1

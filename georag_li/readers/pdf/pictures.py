@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pymupdf
 
-from georag_li.readers.layout.geometry import Page, Rule, inside
+from georag_li.readers.layout.geometry import Page, Rule, Word, clusters, inside
+from georag_li.readers.pdf.text_layer import TextLayer
 
 MIN_WIDTH, MIN_HEIGHT = 150, 36  # points; smaller pictures are logos and icons
+STRIP_GAP = 1.0  # points; one picture may be stored as many strips
 PREVIEW_SCALE = 1.0
 MIN_PAPER = 0.5  # share of the picture that is light
 MAX_COLOURED = 0.35
@@ -17,16 +19,15 @@ MAX_LINE_HEIGHT = 30  # points
 MIN_INK_IN_LINES = 0.85
 
 
-def text_pictures(source: pymupdf.Page, page: Page) -> Iterator[pymupdf.Rect]:
+def text_pictures(source: pymupdf.Page, layer: TextLayer) -> Iterator[pymupdf.Rect]:
     """Where the page shows pictures that look like lines of print, with no real text over them."""
-    if page.turn or not source.get_images():
-        return
-    for box in {
-        tuple(pymupdf.Rect(image["bbox"]) * source.rotation_matrix & source.rect) for image in source.get_image_info()
-    }:
+    page = layer.page
+    for box in () if page.turn else clusters(map(layer.upright, layer.pictures), STRIP_GAP):
+        box = tuple(pymupdf.Rect(box) & source.rect)
         area = pymupdf.Rect(box)
-        is_bare = sum(inside(word, box) for word in page.words) < MIN_TEXT_LINES
-        if area.width >= MIN_WIDTH and area.height >= MIN_HEIGHT and is_bare and _looks_printed(source, area):
+        if area.width < MIN_WIDTH or area.height < MIN_HEIGHT:
+            continue
+        if sum(inside(word, box) for word in page.words) < MIN_TEXT_LINES and _looks_printed(source, area):
             yield area
 
 
@@ -53,6 +54,8 @@ def _looks_printed(source: pymupdf.Page, area: pymupdf.Rect) -> bool:
 
 
 def paste(picture: Page, page: Page, left: float, top: float) -> None:
+    centre = Word("", left, top, left + picture.width, top + picture.height, 0)
+    page.art = [box for box in page.art if not inside(centre, box)]
     page.words += (replace(w, x0=w.x0 + left, x1=w.x1 + left, y0=w.y0 + top, y1=w.y1 + top) for w in picture.words)
     page.level_rules += (Rule(rule.position + top, rule.start + left, rule.end + left) for rule in picture.level_rules)
     page.upright_rules += (

@@ -11,10 +11,13 @@ import pymupdf
 from georag_li.document import Block, Kind, ParsedFile, Problem, Status
 from georag_li.errors import NeedsPasswordError, UnreadableError
 from georag_li.readers.layout.geometry import Page
+from georag_li.readers.layout.model import survey
 from georag_li.readers.layout.pages import read_pages
 from georag_li.readers.ocr.scans import Scan, read_scans
 from georag_li.readers.options import Ocr, ReadOptions
+from georag_li.readers.pdf.graphics import read_graphics
 from georag_li.readers.pdf.pictures import paste, text_pictures
+from georag_li.readers.pdf.second_opinion import check_table
 from georag_li.readers.pdf.text_layer import TextLayer
 from georag_li.readers.pdf.verdict import reason_for_ocr
 
@@ -23,26 +26,33 @@ MAX_OCR_PIXELS = 36_000_000  # larger sheets are drawn at a lower resolution
 pymupdf.TOOLS.mupdf_display_errors(False)  # they would go to standard output, among our results
 
 
-def read_pdf(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
-    with _open(data, options.passwords) as document:
+def read_pdf(data: bytes, parsed: ParsedFile, options: ReadOptions) -> list[Page]:
+    with open_pdf(data, options.passwords) as document:
         if document.metadata.get("encryption") and options.passwords:
             options = replace(options, cache=False)  # the cache is not encrypted
         pages: dict[int, Page] = {}
         corners: list[tuple[float, float]] = []
+        pasted = set()
         for index, scanned in enumerate(read_scans(_scans(document, pages, corners, parsed, options), parsed, options)):
             if scanned.number in pages:
                 paste(scanned, pages[scanned.number], *corners[index])
+                pasted.add(scanned.number)
             else:
                 pages[scanned.number] = scanned
-        parsed.blocks = read_pages([pages[number] for number in sorted(pages)])
+        parsed.blocks = read_pages(
+            [pages[number] for number in sorted(pages)],
+            lambda page: [] if page.is_scan or page.number in pasted else survey(document[page.number - 1], page),
+            lambda page, grid: check_table(document[page.number - 1], page, grid),
+        )
         _apply_bookmarks(document, parsed.blocks)
         if b"%%EOF" not in data[-2048:] and document.is_repaired:
             if not parsed.blocks:
                 raise UnreadableError("truncated: the PDF stops before any of its text")
             parsed.notices.append(Problem("truncated: the end of the PDF is missing", Status.PARTIAL))
+    return list(pages.values())
 
 
-def _open(data: bytes, passwords: Sequence[str]) -> pymupdf.Document:
+def open_pdf(data: bytes, passwords: Sequence[str]) -> pymupdf.Document:
     try:
         document = pymupdf.open(stream=data, filetype="pdf")
     except RuntimeError as error:
@@ -75,9 +85,9 @@ def _scans(
             reason = "OCR was forced" if options.ocr == Ocr.FORCE else reason_for_ocr(source, layer)
             areas = [source.rect]
             if reason is None:
-                layer.read_rules()
+                read_graphics(source, layer)
                 sound[number] = layer.page
-                areas, reason = sorted(text_pictures(source, layer.page), key=tuple), "it holds a picture of text"
+                areas, reason = sorted(text_pictures(source, layer), key=tuple), "it holds a picture of text"
             if areas and options.ocr == Ocr.OFF:
                 parsed.notices.append(
                     Problem(f"page {number} needs OCR, which is off: {reason}", Status.OCR_REQUIRED, number)
@@ -97,7 +107,9 @@ def _apply_bookmarks(document: pymupdf.Document, blocks: list[Block]) -> None:
     with suppress(RuntimeError, ValueError):
         levels = {(page, _bare(title)): level for level, title, page in document.get_toc()}
     for block in blocks:
-        if block.kind == Kind.PARAGRAPH and (level := levels.pop((block.place.page, _bare(block.text)), None)):
+        if block.kind in (Kind.PARAGRAPH, Kind.HEADING) and (
+            level := levels.pop((block.place.page, _bare(block.text)), None)
+        ):
             block.kind, block.level = Kind.HEADING, level
 
 

@@ -1,24 +1,24 @@
-"""A PDF page's own text and rules, turned upright."""
+"""A PDF page's own text, turned upright."""
 
+import math
 import re
-from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections import Counter, defaultdict
+from functools import cached_property
+from itertools import pairwise
 
 import pymupdf
 
-from georag_li.readers.layout.geometry import ASCENT, SPACE_GAP, Page, Rule, Word, merge_rules
-from georag_li.readers.pdf.founder import founder_characters
-from georag_li.readers.symbols import is_symbol_font, symbol_text
+from georag_li.document import Box
+from georag_li.readers.layout.furniture import MIN_STAMP
+from georag_li.readers.layout.geometry import ASCENT, SPACE_GAP, Page, Rule, Word
+from georag_li.readers.pdf.fonts import font_of, founder_extent
+from georag_li.readers.pdf.overprint import MAX_SHIFT, Span, drop_overprints
 
 _FLAGS = pymupdf.TEXT_PRESERVE_WHITESPACE | pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_INHIBIT_SPACES
-_BOLD_FONT = re.compile(r"bold|black|heavy|demi|hei(?!ght)|黑体|[-.]b$|bx", re.IGNORECASE)
+_TYPED_RULE = re.compile(r"[-_=─━—]{12,}")
 STRAIGHT = 0.05  # sine of the angle by which a line may lean
-OVERPRINT = 0.15  # ems between two prints of one character
-MAX_RULE_WIDTH = 3.0  # points
-MIN_RULE_LENGTH = 5.0
-MAX_PATHS = 20_000  # more than this is a drawing
-Span = dict[str, Any]
+SIDE_MARGIN = 0.06  # of the page's width
+BOLD_CHARACTER = 8  # MuPDF's flag
 
 
 class TextLayer:
@@ -30,7 +30,7 @@ class TextLayer:
         for block in source.get_text("rawdict", flags=_FLAGS)["blocks"]:
             for line in block.get("lines", ()):
                 self.hidden += sum(len(span["chars"]) for span in line["spans"] if not span["alpha"])
-                spans = [span for span in line["spans"] if span["alpha"]]
+                spans = [span for span in line["spans"] if span["alpha"] and span["size"] >= 0.1]
                 turn = _turn(*line["dir"])
                 self._lines.append((turn, spans))
                 if turn is not None:
@@ -38,76 +38,91 @@ class TextLayer:
         self._turn = turns.most_common(1)[0][0] if +turns else source.rotation
         stored = source.rect * source.derotation_matrix
         turned = stored * pymupdf.Matrix(self._turn)
-        self._matrix = pymupdf.Matrix(self._turn) * pymupdf.Matrix(1, 0, 0, 1, -turned.x0, -turned.y0)
+        self._matrix = tuple(pymupdf.Matrix(self._turn) * pymupdf.Matrix(1, 0, 0, 1, -turned.x0, -turned.y0))
         self.page = Page(source.number + 1, turned.width, turned.height, turn=(self._turn - source.rotation) % 360)
         self.spans = [span for turn, spans in self._lines if turn is not None for span in spans]
-        self._read_words()
+        words = self._words()
+        if _overlap(words):
+            drop_overprints([span for _, spans in self._lines for span in spans])
+            words = self._words()
+        for word in words:
+            if len(word.text) > 11 and _TYPED_RULE.fullmatch(word.text):
+                self.page.level_rules.append(Rule((word.y0 + word.y1) / 2, word.x0, word.x1))
+            else:
+                self.page.words.append(word)
+        self._read_turned_lines()
 
-    def _box(self, box: tuple[float, ...]) -> tuple[float, ...]:
-        return tuple(pymupdf.Rect(box) * self._matrix) if self._turn else box
+    @cached_property
+    def pictures(self) -> list[Box]:
+        """Where the page shows pictures, before it is turned."""
+        return list({tuple(image["bbox"]) for image in self._source.get_image_info()})
 
-    def _read_words(self) -> None:
-        printed: dict[tuple[str, int, int], list[tuple[float, float, Word]]] = {}
+    @cached_property
+    def blank_glyphs(self) -> Counter[str]:
+        """For each font, how many different glyphs it calls a space."""
+        spans = self._source.get_texttrace()
+        blanks = {(span["font"], char[1]) for span in spans for char in span["chars"] if char[0] == ord(" ")}
+        return Counter(font for font, glyph in blanks if glyph >= 0)
+
+    def upright(self, box: Box) -> Box:
+        if not self._turn:
+            return box
+        a, b, c, d, e, f = self._matrix
+        xs = a * box[0] + c * box[1] + e, a * box[2] + c * box[3] + e
+        ys = b * box[0] + d * box[1] + f, b * box[2] + d * box[3] + f
+        return min(xs), min(ys), max(xs), max(ys)
+
+    def _words(self) -> list[Word]:
+        words: list[Word] = []
+        for spans in (spans for turn, spans in self._lines if turn == self._turn):
+            spaced = False
+            for span in spans:
+                size, (bold, math_, meanings, is_founder) = round(span["size"], 1), font_of(span["font"])
+                bold = bool(bold or span["flags"] & pymupdf.TEXT_FONT_BOLD or span["char_flags"] & BOLD_CHARACTER)
+                bold, gap, drift = bold or "overprinted" in span, SPACE_GAP * size, 0.1 * size
+                italic = bool(span["flags"] & pymupdf.TEXT_FONT_ITALIC) or span["font"].endswith(".I")
+                word, level = None, math.inf
+                for char in span["chars"]:
+                    text = char["c"]
+                    if text.isspace():
+                        word, spaced = None, True
+                        continue
+                    x0, _, x1, _ = char["bbox"]
+                    y = char["origin"][1]
+                    if self._turn:
+                        x0, _, x1, _ = self.upright(char["bbox"])
+                        y = self.upright(char["origin"] * 2)[1]
+                    if meanings:
+                        text = meanings.get(text, text)
+                        if is_founder and x1 - x0 > 0.95 * size:
+                            left, right = founder_extent(text)
+                            x0, x1 = x0 + left * size, x0 + right * size
+                    if word and -gap <= x0 - word.x1 <= gap and -drift < y - level < drift:
+                        word.text += text
+                        word.x1 = x1
+                    else:
+                        top = y - ASCENT * size
+                        word = Word(text, x0, top, x1, top + size, size, bold, spaced, math=math_, italic=italic)
+                        words.append(word)
+                        spaced, level = False, y
+        return words
+
+    def _read_turned_lines(self) -> None:
         for turn, spans in self._lines:
             if turn == self._turn:
-                self.page.words += self._words(spans, printed)
                 continue
-            text = "".join(char["c"] for span in spans for char in span["chars"]).strip()
-            if text and turn is None and text not in self.page.watermarks:
-                self.page.watermarks.append(text)
-            elif text and turn is not None:
-                # Text on its side, such as a narrow column's heading, stands as one word at its middle.
-                boxes = [self._box(span["bbox"]) for span in spans]
-                y, size = (min(b[1] for b in boxes) + max(b[3] for b in boxes)) / 2, spans[0]["size"]
-                self.page.words.append(
-                    Word(text, min(b[0] for b in boxes), y - size / 2, max(b[2] for b in boxes), y + size / 2, size)
-                )
-
-    def _words(
-        self, spans: list[Span], printed: dict[tuple[str, int, int], list[tuple[float, float, Word]]]
-    ) -> Iterator[Word]:
-        spaced = False
-        for span in spans:
-            size, font = round(span["size"], 1), span["font"]
-            bold = bool(span["flags"] & pymupdf.TEXT_FONT_BOLD or span["char_flags"] & 8 or _BOLD_FONT.search(font))
-            symbols, meanings = is_symbol_font(font), founder_characters(font)
-            word: Word | None = None
-            for char in span["chars"] if size > 0 else ():
-                text = char["c"]
-                if text.isspace():
-                    word, spaced = None, True
-                    continue
-                x0, _, x1, _ = self._box(char["bbox"])
-                baseline = (pymupdf.Point(char["origin"]) * self._matrix).y if self._turn else char["origin"][1]
-                if twin := _twin(printed, text, x0, baseline, size, x1 > x0):
-                    twin.bold = True
-                    continue
-                shown = symbol_text(text, font) if symbols and text >= "\uf000" else meanings.get(text, text)
-                if word and abs(x0 - word.x1) <= SPACE_GAP * size and abs(baseline - word.baseline) < 0.1 * size:
-                    word.text += shown
-                    word.x1 = x1
-                else:
-                    word = Word(
-                        shown, x0, baseline - ASCENT * size, x1, baseline + (1 - ASCENT) * size, size, bold, spaced
-                    )
-                    spaced = False
-                    yield word
-                printed.setdefault((text, int(x0 // 4), int(baseline // 4)), []).append((x0, baseline, word))
-
-    def read_rules(self) -> None:
-        level, upright = [], []
-        paths = self._source.get_cdrawings()
-        for path in paths if len(paths) <= MAX_PATHS else ():
-            for box in _strokes(path):
-                x0, y0, x1, y1 = self._box(box)
-                if y1 - y0 <= MAX_RULE_WIDTH and x1 - x0 > y1 - y0:
-                    level.append(Rule((y0 + y1) / 2, x0, x1))
-                elif x1 - x0 <= MAX_RULE_WIDTH:
-                    upright.append(Rule((x0 + x1) / 2, y0, y1))
-        self.page.level_rules, self.page.upright_rules = (
-            [rule for rule in merge_rules(rules) if rule.end - rule.start >= MIN_RULE_LENGTH]
-            for rules in (level, upright)
-        )
+            text = "".join(
+                font_of(span["font"]).meanings.get(char["c"], char["c"]) for span in spans for char in span["chars"]
+            ).strip()
+            if not text:
+                continue
+            x0, y0, x1, y1 = zip(*(self.upright(span["bbox"]) for span in spans), strict=True)
+            y, size = (min(y0) + max(y1)) / 2, spans[0]["size"]
+            in_margin = max(x1) < SIDE_MARGIN * self.page.width or min(x0) > (1 - SIDE_MARGIN) * self.page.width
+            if turn is None or size >= MIN_STAMP or in_margin:
+                self.page.slanted.append(Word(text, min(x0), min(y0), max(x1), max(y1), size))
+            else:  # text on its side, such as a narrow column's heading, stands as one word at its middle
+                self.page.words.append(Word(text, min(x0), y - size / 2, max(x1), y + size / 2, size))
 
 
 def _turn(cosine: float, sine: float) -> int | None:
@@ -117,37 +132,16 @@ def _turn(cosine: float, sine: float) -> int | None:
     return (270 if sine > 0 else 90) if abs(cosine) < STRAIGHT else None
 
 
-def _twin(
-    printed: dict[tuple[str, int, int], list[tuple[float, float, Word]]],
-    text: str,
-    x: float,
-    y: float,
-    size: float,
-    has_width: bool,
-) -> Word | None:
-    """The word that already holds this character at this place: bold is often faked by printing twice."""
-    reach = min(OVERPRINT * size, 1.2)
-    for column in {int((x - reach) // 4), int((x + reach) // 4)} if has_width else ():
-        for row in {int((y - reach) // 4), int((y + reach) // 4)}:
-            for other_x, other_y, word in printed.get((text, column, row), ()):
-                if abs(other_x - x) <= reach and abs(other_y - y) <= reach:
-                    return word
-    return None
-
-
-def _strokes(path: dict[str, Any]) -> Iterator[tuple[float, float, float, float]]:
-    """The thin boxes that a path paints: its straight strokes, or itself where it is a filled sliver."""
-    stroked = "s" in path["type"]
-    for kind, *points in path["items"]:
-        if kind == "l" and stroked:
-            (ax, ay), (bx, by) = points
-            yield min(ax, bx), min(ay, by), max(ax, bx), max(ay, by)
-        elif kind in ("re", "qu"):
-            xs, ys = (points[0][::2], points[0][1::2]) if kind == "re" else zip(*points[0], strict=True)
-            x0, y0, x1, y1 = min(xs), min(ys), max(xs), max(ys)
-            if stroked and min(x1 - x0, y1 - y0) > MAX_RULE_WIDTH:
-                yield from ((x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1))
-            else:
-                yield x0, y0, x1, y1
-    if not stroked and path["items"] and path["items"][0][0] == "l":
-        yield path["rect"]
+def _overlap(words: list[Word]) -> bool:
+    """A quick look for words on top of each other, which spares most pages a look at every character."""
+    rows: dict[int, list[Word]] = defaultdict(list)
+    for word in words:
+        for row in {int((word.y1 - MAX_SHIFT) // 6), int(word.y1 // 6)}:
+            rows[row].append(word)
+    return any(
+        after.x0 < before.x1 - before.size / 5
+        and after.text[0] in before.text
+        and abs(after.y1 - before.y1) <= MAX_SHIFT
+        for row in rows.values()
+        for before, after in pairwise(sorted(row, key=lambda word: word.x0))
+    )

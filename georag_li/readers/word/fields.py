@@ -2,8 +2,8 @@
 
 import re
 
+from georag_li.readers import tex
 from georag_li.readers.symbols import symbol_text
-from georag_li.readers.word.formulas import tex
 from georag_li.readers.word.names import Element, W
 from georag_li.readers.word.paragraph import Paragraph
 

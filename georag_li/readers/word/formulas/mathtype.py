@@ -7,8 +7,8 @@ from string import ascii_lowercase, ascii_uppercase
 
 import olefile
 
+from georag_li.readers import tex
 from georag_li.readers.symbols import symbol_text
-from georag_li.readers.word.formulas import tex
 from georag_li.readers.word.formulas.mtef import CHAR, LINE, MATRIX, PILE, Mtef, Node
 
 NATIVE_STREAM = "Equation Native"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from georag_li.readers.word.formulas import tex
+from georag_li.readers import tex
 from georag_li.readers.word.names import Element, M, W
 
 _ALPHABETS = {

@@ -1,4 +1,4 @@
-"""LaTeX for the signs and shapes that both of Word's formula editors use."""
+"""LaTeX for the signs and shapes of formulas."""
 
 import re
 import unicodedata
