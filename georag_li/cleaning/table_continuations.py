@@ -55,7 +55,8 @@ def _continues(first: Block, second: Block, between: list[Block]) -> bool:
 def _repeated_rows(first: Table, second: Table) -> int:
     count = 0
     for one, other in zip(first.head(SAMPLE_ROWS), second, strict=False):
-        if ["".join(cell.split()) for cell in one] != ["".join(cell.split()) for cell in other]:
+        same = sum("".join(a.split()) == "".join(b.split()) for a, b in zip(one, other, strict=True))
+        if same < len(one) - len(one) // 8:  # OCR may miss a cell of a wide header
             break
         count += 1
     return min(count, max(1, count_header_rows(first.head(SAMPLE_ROWS))))

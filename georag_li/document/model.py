@@ -64,6 +64,8 @@ class Block:
     keywords: list[str] = field(default_factory=list)
     labels: list[tuple[str, Box]] = field(default_factory=list)  # the words on a figure
     caption: str = ""  # of a table or figure; it is also a block of its own
+    mends: dict[str, str] = field(default_factory=dict)  # what OCR read, and the number that it was mended to
+    handwritten: bool = False
     quoted: bool = False
     language: str = ""  # of code
     # A comment's or revision's origin, and the text it is attached to.
@@ -96,6 +98,7 @@ class Block:
     def absorb(self, other: "Block") -> None:
         """Take over the places and doubts of a block whose content is joined to this one."""
         self.spans += other.spans
+        self.mends |= other.mends
         self.confidence = min(self.confidence, other.confidence)
         for doubt in other.doubts:
             self.flag(doubt)
@@ -109,6 +112,18 @@ class Problem:
     line: int | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class OcrRecord:
+    """How one page, or one picture on it, was read."""
+
+    page: int
+    engine: str
+    dpi: int
+    rotation: float  # degrees clockwise that set it upright
+    confidence: float
+    seconds: float
+
+
 @dataclass(slots=True)
 class ParsedFile:
     source: str  # POSIX path, relative to the root
@@ -120,6 +135,7 @@ class ParsedFile:
     datum: str = ""  # the coordinate system, where the file or the user states one
     blocks: list[Block] = field(default_factory=list)
     notices: list[Problem] = field(default_factory=list)  # problems that belong to no one block
+    ocr: list[OcrRecord] = field(default_factory=list)
 
     @property
     def stem(self) -> str:

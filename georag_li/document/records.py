@@ -6,7 +6,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from georag_li.document.markdown import BLOCK_GAP, block_pieces
-from georag_li.document.model import Block, Kind, Locator, ParsedFile, Problem, Status
+from georag_li.document.model import Block, Kind, Locator, OcrRecord, ParsedFile, Problem, Status
 from georag_li.document.table import Table
 
 _BLOCK_DETAILS = [f.name for f in fields(Block) if f.name not in ("kind", "text", "spans", "table", "confidence")]
@@ -16,7 +16,7 @@ _TABLE_FACTS = ("header_rows", "is_dataset", "breaks", "null")
 
 def report_pieces(parsed: ParsedFile) -> Iterator[str]:
     """The JSON that `georag parse` writes."""
-    head = {"source": parsed.source, "status": parsed.status, **_pick(parsed, _FILE_FACTS)}
+    head = {"source": parsed.source, "status": parsed.status, **_facts(parsed)}
     yield _dump(head | {"problems": [asdict(problem) for problem in parsed.problems]})[:-1] + ',\n"blocks": ['
     offset = 0
     for index, block in enumerate(parsed.blocks):
@@ -39,7 +39,7 @@ def report_pieces(parsed: ParsedFile) -> Iterator[str]:
 
 def to_lines(parsed: ParsedFile) -> Iterator[str]:
     """All that was read from the file's content, as JSON values that `from_lines` takes back."""
-    yield _dump(_pick(parsed, _FILE_FACTS) | {"notices": [asdict(problem) for problem in parsed.notices]})
+    yield _dump(_facts(parsed) | {"notices": [asdict(problem) for problem in parsed.notices]})
     for block in parsed.blocks:
         record = _block_record(block)
         if (table := block.table) is not None:
@@ -53,7 +53,8 @@ def from_lines(lines: Iterable[str], source: str, root: str) -> ParsedFile:
     records = map(json.loads, lines)
     head = next(records)
     notices = [Problem(**notice | {"status": Status(notice["status"])}) for notice in head.pop("notices")]
-    parsed = ParsedFile(source, root, notices=notices, **head)
+    ocr = [OcrRecord(**record) for record in head.pop("ocr")]
+    parsed = ParsedFile(source, root, notices=notices, ocr=ocr, **head)
     for record in records:
         spans = [Locator(**span | {"box": tuple(span.get("box", ())) or None}) for span in record.pop("spans")]
         table = _read_table(record.pop("table"), records) if "table" in record else None
@@ -72,6 +73,10 @@ def _read_table(facts: dict[str, Any], batches: Iterator[Any]) -> Table:
         setattr(table, name, facts[name])
     table.doubts = dict(facts["doubts"])
     return table
+
+
+def _facts(parsed: ParsedFile) -> dict[str, Any]:
+    return _pick(parsed, _FILE_FACTS) | {"ocr": list(map(asdict, parsed.ocr))}
 
 
 def _block_record(block: Block) -> dict[str, Any]:

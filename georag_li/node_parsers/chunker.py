@@ -65,7 +65,7 @@ class _Chunker:
                     yield from self._table(run, section.path)
                     continue
                 budget = self._budget(run, [section.path])
-                if len(runs) == 1 and budget.fits(join(run)):
+                if len(runs) == 1 and budget.fits(join(run)) and not any(excerpt.block.handwritten for excerpt in run):
                     self._short, self._short_paths = run, [section.path]
                 else:
                     yield from (
@@ -83,7 +83,7 @@ class _Chunker:
 
     def _merge(self, section: Section) -> bool:
         """Add a whole section to the waiting ones, if either is short and it is their sibling or child."""
-        if not self._short or any(excerpt.block.table for excerpt in section.excerpts):
+        if not self._short or any(excerpt.block.table or excerpt.block.handwritten for excerpt in section.excerpts):
             return False
         if section.path[:-1] not in (self._short_paths[0][:-1], *self._short_paths):
             return False
@@ -107,7 +107,8 @@ class _Chunker:
             is_figure_caption = excerpt.block.kind == Kind.CAPTION and any(
                 block.kind == Kind.FIGURE for block in blocks
             )
-            sizes["figure" if is_figure_caption else _DATA_TYPES.get(excerpt.block.kind, "text")] += len(excerpt.text)
+            form = "handwriting" if excerpt.block.handwritten else _DATA_TYPES.get(excerpt.block.kind, "text")
+            sizes["figure" if is_figure_caption else form] += len(excerpt.text)
         metadata = {"data_type": data_type or sizes.most_common(1)[0][0], **section, "char_offset": excerpts[0].start}
         return text, metadata | places(excerpts) | trust(blocks) | prose_content(
             text, section["section_title"], blocks, self._grid

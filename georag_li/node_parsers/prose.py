@@ -16,6 +16,9 @@ _WITH_THE_ONE_AFTER = (Kind.FORMULA, Kind.HEADING)
 def pack_prose(excerpts: list[Excerpt], budget: Budget, overlap: int) -> Iterator[list[Excerpt]]:
     chunk: list[Excerpt] = []
     for cluster in _clusters(excerpts):
+        if chunk and chunk[-1].block.handwritten != cluster[0].block.handwritten:
+            yield chunk
+            chunk = []
         if budget.fits(join(chunk + cluster)):
             chunk += cluster
             continue

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from georag_li.cleaning.table_headers import count_header_rows
+from georag_li.cleaning.table_headers import count_header_rows, is_unit_row
 from georag_li.readers.layout.cells import Cells, Lane, cell_text
 from georag_li.readers.layout.geometry import Rule, Word, bounds
 
@@ -20,7 +20,7 @@ class _Heading:
     tier: int = 0
 
 
-def header_length(rows: list[Cells], below: Sequence[list[Rule]], lanes: list[Lane]) -> int:
+def header_length(rows: list[Cells], below: Sequence[list[Rule]], lanes: list[Lane], cuts: Sequence[int]) -> int:
     """In lines. The words say roughly where the header ends, and a rule near there says it exactly."""
     count = count_header_rows([[cell_text(cell) for cell in row] for row in rows[:40]])
     ruled = [
@@ -28,6 +28,14 @@ def header_length(rows: list[Cells], below: Sequence[list[Rule]], lanes: list[La
         for index, rules in enumerate(below[:-1])
         if all(any(rule.start < lane.x1 and lane.x0 < rule.end for rule in rules) for lane in lanes[1:])
     ]
+    for index in range(1, count):  # full lines with a rule or a cut between them are rows
+        if (
+            index in (*ruled, *cuts)
+            and all(map(all, rows[index - 1 : index + 2]))
+            and not is_unit_row(list(map(cell_text, rows[index])))
+            and len(set(map(id, rows[index - 1]))) == len(lanes)
+        ):
+            return index
     while count > 1 and count not in ruled and not any(rows[count - 1][1:]):
         count -= 1  # a band that opens the body
     for end in (end for end in ruled if count < end <= count + MAX_NUMBER_LINES):

@@ -33,7 +33,7 @@ def aligned_grid(
     for rule in rules:
         if centres[0] < rule.position < centres[-1]:
             below[bisect(centres, rule.position) - 1].append(rule)
-    header = header_length(rows, below, columns)
+    header = header_length(rows, below, columns, [bisect(centres, cut) for cut in region.rows] if region else [])
     ruled = [False, *map(bool, below[:-1])]
     body = _body_rows(rows[header:], ruled[header:], centres[header:], region.rows if region else [])
     return Grid(header_rows(rows[:header], below, columns) + body, *bounds(pieces))
@@ -168,16 +168,25 @@ def _body_rows(rows: list[Cells], ruled: list[bool], centres: list[float], cuts:
     for index, row in enumerate(rows):
         line, before = texts[index], texts[index - 1]
         label = next(filter(None, line), "")
-        if not result or ruled[index] or data[index] & filled:
+        is_cut = any(centres[index - 1] < cut < centres[index] for cut in cuts)
+        if (
+            not result
+            or ruled[index]
+            or data[index] & filled
+            or (
+                is_cut
+                and line[0]
+                and all(a and b for a, b in zip(before, line, strict=True))
+                and not label[:1].islower()
+            )
+        ):
             joins = False
         elif banded or label[:1].islower() or (label[:1] in "(（" and not data[index]):
             joins = True
         elif not filled and data[index] and not any(a and b for a, b in zip(before, line, strict=True)):
             joins = True  # a label's first line stands above the line with its numbers
         elif cuts:
-            joins = not any(centres[index - 1] < cut < centres[index] for cut in cuts) and not before[0].endswith(
-                (":", "：")
-            )
+            joins = not is_cut and not before[0].endswith((":", "："))
         else:
             joins = (
                 not data[index]

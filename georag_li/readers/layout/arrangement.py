@@ -16,6 +16,7 @@ from georag_li.readers.layout.geometry import (
     Placed,
     Region,
     bounds,
+    clusters,
     grown,
     inside,
     joined,
@@ -26,6 +27,8 @@ from georag_li.readers.layout.geometry import (
 from georag_li.readers.layout.items import FORMULA, MARGINS, PICTURE, TABLE, Group, Item
 from georag_li.readers.layout.table_regions import find_lined_tables, is_prose
 
+GUTTER = 2.5  # ems
+NEAR = 10.0  # points
 SLACK = 3.0  # points around a region
 SAME_TABLE = 0.85  # share of words that two finders must have in common
 
@@ -53,6 +56,7 @@ def by_regions(
     for region in tables:
         found = list(_tables_in(region, page, pieces, grids))
         grids, pieces = grids + found, _outside(pieces, found)
+    regions = [region for region in regions if region.kind != PICTURE or _has_drawing(region.box, page)]
     figures = _figures(page.art, pieces, grids, regions)
     pieces = without(pieces, (piece for figure in figures for piece in figure.pieces))
     members: dict[int, list[Piece]] = {}
@@ -65,9 +69,18 @@ def by_regions(
         if home is not None and regions[home].kind == FORMULA and is_wordy(piece.text):
             home = None
         (loose if home is None else members.setdefault(home, [])).append(piece)
-    groups = [Group.of(regions[index].kind, own) for index, own in members.items()]
+    groups = [Group.of(regions[index].kind, side) for index, own in members.items() for side in _sides(own)]
     margins = [group for group in groups if group.kind in MARGINS and is_marginal(group.pieces, page, pieces)]
     return [*loose, *without(groups, margins), *grids, *figures], [piece for group in margins for piece in group.pieces]
+
+
+def _sides(pieces: list[Piece]) -> Iterator[list[Piece]]:
+    """The model sometimes joins running text to what stands across a gutter from it."""
+    lanes = clusters(((piece.x0, 0, piece.x1, 0) for piece in pieces), GUTTER * pieces[0].size)
+    if len(lanes) < 2 or not any(map(is_prose, pieces)) or (len(lanes) == 2 and len(rows_of(pieces)) == 1):
+        yield pieces
+    else:
+        yield from ([piece for piece in pieces if x0 <= piece.x0 <= x1] for x0, _, x1, _ in sorted(lanes))
 
 
 def _outside(pieces: list[Piece], grids: Sequence[Grid]) -> list[Piece]:
@@ -121,6 +134,16 @@ def _tables_in(region: Region, page: Page, pieces: list[Piece], others: list[Gri
     for is_between, run in groupby(rows, key=lambda row: is_caption(joined(row).text)):
         if not is_between and (grid := aligned_grid([piece for row in run for piece in row], rules, walls, region)):
             yield grid
+
+
+def _has_drawing(box: Box, page: Page) -> bool:
+    """The model takes scattered words for a picture even where nothing is drawn."""
+    x0, y0, x1, y1 = grown(box, NEAR)
+    rules = [
+        *((r.start, r.position, r.end, r.position) for r in page.level_rules),
+        *((r.position, r.start, r.position, r.end) for r in page.upright_rules),
+    ]
+    return any(other[0] < x1 and x0 < other[2] and other[1] < y1 and y0 < other[3] for other in (*page.art, *rules))
 
 
 def _figures(

@@ -6,11 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from georag_li.cleaning.lines import join_lines
+from georag_li.cleaning.table_headers import MAX_HEADER_ROWS
 from georag_li.document import Table
+from georag_li.document.scripts import TO_LEVEL
+from georag_li.geology.analytes import analyte_named
 from georag_li.geology.cells import is_value
 from georag_li.readers.layout.geometry import Placed, Word, inside, joined, pieces_of, rows_of
 
 _CUT_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})*,(?:\n\d{3}|\d\d\n\d)(?:,\d{3})*")  # by a narrow cell
+AS_DIGITS = str.maketrans("Ool", "001")
+_LETTERED = re.compile(r"[-<]?(?=.*[Ool])[\dOol]+(?:\.[\dOol]+)?")
 _SEVERAL_NUMBERS = re.compile(r"-?[\d.,]+%?(?: -?[\d.,]+%?)+")
 
 
@@ -72,6 +77,21 @@ class Grid:
     def is_doubtful(self) -> bool:
         return bool(self.crowded_rows)
 
+    def mend_letters(self) -> None:
+        """In a column of numbers, a cell that OCR read as 8O or l2 is a number too. Among elements, A1 is Al."""
+        for row, names in zip(self.cells[:MAX_HEADER_ROWS], self._texts, strict=False):
+            for word in (
+                (cell[0] for cell in row if len(cell) == 1) if sum(map(bool, map(analyte_named, names))) > 2 else ()
+            ):
+                if not any(map(is_value, set(names) - {"0"})) and (name := as_analyte(word.text)) != word.text:
+                    word.original, word.text = word.text, name
+        for cells, texts in zip(zip(*self.cells, strict=True), zip(*self._texts, strict=True), strict=True):
+            for cell, text in (
+                zip(cells, texts, strict=True) if sum(map(is_value, texts)) * 2 > sum(map(bool, texts)) else ()
+            ):
+                if len(cell) == 1 and _LETTERED.fullmatch(text) and not cell[0].original and cell is not cells[0]:
+                    cell[0].original, cell[0].text = text, text.translate(AS_DIGITS)
+
     def table(self, page: int, vocabulary: Set[str]) -> Table:
         table = Table()
         for index, row in enumerate(self.cells):
@@ -79,9 +99,15 @@ class Grid:
                 if index in self.crowded_rows:
                     table.doubts[len(table)] = "two numbers share a cell, so this row's columns may be shifted"
                 if doubts := [word.doubt for cell in row for word in cell if word.doubt]:
-                    table.doubts[len(table)] = doubts[0]
+                    table.doubts[len(table)] = "; ".join(dict.fromkeys(doubts))
                 table.append([cell_text(cell, vocabulary) for cell in row], page=page)
         return table
+
+
+def as_analyte(text: str) -> str:
+    """OCR gives Si02 for SiO2, and A1 or AI for Al."""
+    mended = re.sub("(?<=[A-Z])[1I]", "l", text).replace("0", "O")
+    return mended if analyte_named(mended) == mended.translate(TO_LEVEL) else text
 
 
 def cell_lines(words: Iterable[Word]) -> list[str]:

@@ -1,5 +1,6 @@
 """What a page holds before it is understood: words, rules and pictures, in points from its top left."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -37,6 +38,8 @@ class Word:
     spaced: bool = False  # a space is printed before it
     confidence: float = 1.0
     doubt: str = ""
+    original: str = ""  # as OCR read it, if it was mended
+    handwritten: bool = False
     italic: bool = False
     math: bool = False  # set in a font for formulas
 
@@ -120,14 +123,21 @@ class Page:
     cells: list[Box] = field(default_factory=list)  # of the tables found on it
     turn: int = 0  # degrees clockwise by which the page as shown was turned to stand upright
     is_scan: bool = False
+    skew: float = 0.0  # degrees anticlockwise by which a scan was then straightened
+    unit: float = 1.0  # the source's points to one of ours
+    preview: bytes = b""  # a scan's picture, small
 
     def shown_box(self, box: Box) -> Box:
         """A box of the upright page, on the page as a viewer shows it."""
         x0, y0, x1, y1 = box
         width, height = self.width, self.height
+        if self.skew:
+            angle, x, y = math.radians(self.skew), (x0 + x1 - width) / 2, (y0 + y1 - height) / 2
+            dx, dy = x * math.cos(angle) - y * math.sin(angle) - x, x * math.sin(angle) + y * math.cos(angle) - y
+            x0, y0, x1, y1 = x0 + dx, y0 + dy, x1 + dx, y1 + dy
         for _ in range(self.turn // 90):
             x0, y0, x1, y1, width, height = y0, width - x1, y1, width - x0, height, width
-        return round(x0, 1), round(y0, 1), round(x1, 1), round(y1, 1)
+        return round(x0 * self.unit, 1), round(y0 * self.unit, 1), round(x1 * self.unit, 1), round(y1 * self.unit, 1)
 
 
 def bounds(items: Iterable[Placed]) -> Box:

@@ -6,7 +6,7 @@ from statistics import median
 from georag_li.cleaning.lines import vocabulary
 from georag_li.document import Block, Kind, Locator
 from georag_li.readers.layout.arrangement import by_geometry, by_regions, is_plain
-from georag_li.readers.layout.cells import Grid
+from georag_li.readers.layout.cells import Grid, cell_text
 from georag_li.readers.layout.columns import text_columns
 from georag_li.readers.layout.flow import Flow
 from georag_li.readers.layout.formulas import UNRECOVERED, looks_like_formula, read_formula
@@ -17,6 +17,7 @@ from georag_li.readers.layout.geometry import (
     Placed,
     Region,
     bounds,
+    clusters,
     inside,
     joined,
     mark_scripts,
@@ -25,7 +26,7 @@ from georag_li.readers.layout.geometry import (
     without,
 )
 from georag_li.readers.layout.items import FORMULA, PICTURE, Group, Item
-from georag_li.readers.layout.paragraphs import Column, Line, mark_footnotes
+from georag_li.readers.layout.paragraphs import Column, Line, mark_footnotes, with_trust
 from georag_li.readers.layout.ruled_tables import find_ruled_tables
 from georag_li.readers.layout.table_regions import split_off_tables
 
@@ -39,8 +40,9 @@ Part = Line | Grid | Group
 def read_pages(pages: Sequence[Page], survey: Survey | None = None, check: Check | None = None) -> list[Block]:
     """`survey` is asked for the regions of pages where geometry is unsure, and `check` looks at doubtful tables."""
     take_stamps(pages)
-    grids, loose = [], []
+    grids, loose, notes = [], [], {}
     for page in pages:
+        notes[page.number] = _take_notes(page)
         pieces = pieces_of(page.words)
         for piece in () if page.is_scan else pieces:
             mark_scripts(piece)
@@ -62,6 +64,8 @@ def read_pages(pages: Sequence[Page], survey: Survey | None = None, check: Check
         if page.regions:
             items, more = by_regions(page, ruled, pieces, page.regions)
             parts, furniture = _parts(page, items), furniture + more
+        for note in notes[page.number]:
+            flow.aside(note)
         figures = [part for part in parts if isinstance(part, Group) and part.kind == PICTURE]
         for block in _furniture(page, furniture, figures):
             flow.aside(block)
@@ -75,6 +79,24 @@ def read_pages(pages: Sequence[Page], survey: Survey | None = None, check: Check
             else:
                 flow.inset(_formula(part, page) if part.kind == FORMULA else _figure(part, page))
     return flow.blocks()
+
+
+def _take_notes(page: Page) -> list[Block]:
+    """Handwriting among print is read apart from it, unless it fills in a table."""
+    written = [word for word in page.words if word.handwritten]
+    if not written or len(written) == len(page.words):
+        return []
+    written = without(written, (word for grid in find_ruled_tables(page, page.words) for word in grid.words))
+    page.words = without(page.words, written)
+    notes = []
+    for box in clusters((bounds([word]) for word in written), max((word.size for word in written), default=0)):
+        words = [word for word in written if inside(word, box)]
+        written = without(written, words)
+        if words:
+            notes.append(
+                with_trust(Block(Kind.PARAGRAPH, cell_text(words), [Locator(page.number, page.shown_box(box))]), words)
+            )
+    return notes
 
 
 def _is_unsure(page: Page, parts: list[Part]) -> bool:
@@ -147,8 +169,10 @@ def _furniture(page: Page, pieces: list[Piece], figures: list[Group]) -> Iterato
 
 
 def _table(grid: Grid, page: Page, vocabulary: Set[str]) -> Block:
+    if page.is_scan:
+        grid.mend_letters()
     block = Block(Kind.TABLE, spans=_place(grid, page), table=grid.table(page.number, vocabulary))
-    block.confidence = round(grid.confidence * sum(word.confidence for word in grid.words) / len(grid.words), 3)
+    block.confidence = round(grid.confidence * with_trust(block, grid.words).confidence, 3)
     page.cells += (bounds(cell) for cell in grid.distinct if cell)
     return block
 
@@ -165,6 +189,4 @@ def _figure(group: Group, page: Page) -> Block:
     block = Block(Kind.FIGURE, spans=_place(group, page))
     pieces = [piece for row in rows_of(group.pieces) for piece in row]
     block.labels = [(piece.text, page.shown_box(bounds([piece]))) for piece in pieces]
-    for doubt in (word.doubt for piece in pieces for word in piece.words if word.doubt):
-        block.flag(doubt)
-    return block
+    return with_trust(block, [word for piece in pieces for word in piece.words])

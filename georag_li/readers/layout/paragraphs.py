@@ -13,7 +13,7 @@ from georag_li.cleaning.lines import SENTENCE_END, join_lines
 from georag_li.cleaning.numbering import read_label
 from georag_li.document import Block, Kind, Locator
 from georag_li.document.scripts import is_wide
-from georag_li.readers.layout.geometry import Page, Piece, bounds
+from georag_li.readers.layout.geometry import Page, Piece, Word, bounds
 from georag_li.readers.layout.items import CAPTION, FOOTNOTE, HEADINGS, Group
 
 SAME_SIZE = 0.08  # share by which one paragraph's type may vary
@@ -211,8 +211,17 @@ def paragraph_block(lines: list[Line], vocabulary: Set[str]) -> Block:
     block.size = round(median(line.piece.size for line in lines), 1)
     block.bold = all(line.piece.bold for line in lines)
     block.italic = all(word.italic for word in words if word.text.isalpha()) and any(word.italic for word in words)
-    block.confidence = round(sum(word.confidence for word in words) / len(words), 3)
-    for word in words:
+    return with_trust(block, words)
+
+
+def with_trust(block: Block, words: Sequence[Word]) -> Block:
+    """The block with what OCR thought of its words. A table's rows hold their own doubts."""
+    block.confidence = round(sum(word.confidence for word in words) / len(words), 3) if words else 1.0
+    block.mends = {word.original: word.text for word in words if word.original}
+    block.handwritten = sum(word.handwritten for word in words) * 2 > len(words)
+    if block.handwritten:
+        block.flag("it is handwritten")
+    for word in words if block.table is None else ():
         if word.doubt:
             block.flag(word.doubt)
     return block

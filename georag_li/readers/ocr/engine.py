@@ -1,18 +1,17 @@
-"""PP-OCR's two models, as rapidocr ships them: one finds lines, the other reads a line."""
+"""What an OCR engine does: it finds lines, and it reads one."""
 
 import threading
 from functools import cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
-import cv2
 import numpy as np
-import onnxruntime
-from rapidocr import RapidOCR
+
+from georag_li.errors import GeoragError
+from georag_li.readers.options import OcrEngine
 
 Pixels = np.ndarray[Any, Any]
-LINE_HEIGHT = 48  # pixels, as the model was trained
-NARROWING = 0.8  # lines are read as well at this width, and sooner
 _loading = threading.Lock()
 
 
@@ -22,53 +21,41 @@ class Character(NamedTuple):
     confidence: float
 
 
-class Engine:
-    """Each call runs on one thread, so that pages can be read side by side."""
-
-    def __init__(self) -> None:
-        onnxruntime.disable_telemetry_events()
-        self._detector = RapidOCR(
-            params={
-                "Global.log_level": "critical",
-                "Global.use_cls": False,
-                "Global.use_rec": False,
-                "Global.max_side_len": 6000,
-                "Det.limit_side_len": 320,
-                "Det.max_candidates": 5000,
-                "EngineConfig.onnxruntime.intra_op_num_threads": 1,
-            }
-        )
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = 1
-        model = next(path for path in (files("rapidocr") / "models").iterdir() if "_rec_" in path.name)
-        self._reader = onnxruntime.InferenceSession(str(model), settings, providers=["CPUExecutionProvider"])
-        self._alphabet = ["", *self._reader.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+class Engine(Protocol):
+    """Both calls take a grey picture, and may come from any thread."""
 
     def find_lines(self, grey: Pixels) -> list[Pixels]:
         """Each line's corners, clockwise from its top left."""
-        boxes = getattr(self._detector(cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)), "boxes", None)
-        return [] if boxes is None else [np.asarray(box, np.float32) for box in boxes]
 
-    def read_line(self, grey: Pixels, narrowing: float = NARROWING) -> list[Character]:
-        width = max(16, round(grey.shape[1] * LINE_HEIGHT / grey.shape[0] * narrowing))
-        line = cv2.resize(grey, (width, LINE_HEIGHT)).astype(np.float32) / 127.5 - 1
-        (odds,) = self._reader.run(None, {"x": np.repeat(line[None, None], 3, axis=1)})[0]
-        best = odds.argmax(axis=1)
-        characters: list[Character] = []
-        for step, index in enumerate(best):
-            confidence = float(odds[step, index])
-            if index and step and index == best[step - 1]:
-                characters[-1] = characters[-1]._replace(confidence=max(confidence, characters[-1].confidence))
-            elif index:
-                characters.append(Character(self._alphabet[index], (step + 0.5) / len(best), confidence))
-        return characters
+    def read_line(self, grey: Pixels, closely: bool = False) -> list[Character]:
+        """`closely` asks for a second, slower reading at a higher resolution."""
 
 
-def engine() -> Engine:
+def model_files(folder: str = "") -> tuple[Path, Path]:
+    """The detector and the recogniser in a folder. By default they are those in rapidocr's wheel."""
+    spec = find_spec("rapidocr")
+    assert spec is not None and spec.origin is not None
+    home = Path(folder) if folder else Path(spec.origin).parent / "models"
+    found = [
+        [path for path in sorted(home.rglob("*.onnx")) if part in str(path.relative_to(home))]
+        for part in ("det", "rec")
+    ]
+    if any(len(paths) != 1 for paths in found):
+        raise GeoragError(f"{home} must hold one ONNX model with det in its path, and one with rec")
+    return found[0][0], found[1][0]
+
+
+def load_engine(choice: OcrEngine) -> Engine:
     with _loading:
-        return _load()
+        return _load(choice)
 
 
 @cache
-def _load() -> Engine:
-    return Engine()
+def _load(choice: OcrEngine) -> Engine:
+    if choice.name == "paddleocr":
+        from georag_li.readers.ocr.paddle import PaddleEngine
+
+        return PaddleEngine(choice)
+    from georag_li.readers.ocr.rapid import RapidEngine
+
+    return RapidEngine(choice)

@@ -1,4 +1,4 @@
-"""Picture files: each frame is a scanned page."""
+"""Picture files, whose every frame is a scanned page; and pictures within other files."""
 
 import io
 from collections.abc import Iterator
@@ -7,12 +7,14 @@ from PIL import Image, ImageOps, ImageSequence
 
 from georag_li.document import ParsedFile, Problem, Status
 from georag_li.errors import UnreadableError
+from georag_li.readers.layout.model import survey_scan
 from georag_li.readers.layout.pages import read_pages
-from georag_li.readers.ocr.scans import Scan, read_scans
+from georag_li.readers.ocr.printed import MIN_HEIGHT, MIN_WIDTH, looks_printed
+from georag_li.readers.ocr.scans import MAX_OCR_PIXELS, Scan, assumed_dpi, read_scans
 from georag_li.readers.options import Ocr, ReadOptions
 
-ASSUMED_DPI = 200  # cameras and screens state a resolution that means nothing
-MIN_STATED_DPI = 100
+MIN_STATED_DPI = 100  # cameras and screens state a resolution that means nothing
+MAX_DPI = 300  # finer scans are read no better
 
 
 def read_image(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
@@ -20,23 +22,40 @@ def read_image(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
         parsed.notices.append(Problem("a picture needs OCR, which is off", Status.OCR_REQUIRED))
         return
     try:
-        parsed.blocks = read_pages(read_scans(_frames(data), parsed, options))
+        parsed.blocks = read_pages(read_scans(_frames(data), parsed, options), survey_scan)
     except (OSError, Image.DecompressionBombError) as error:
         raise UnreadableError(f"damaged or oversized picture: {error}") from error
+
+
+def shows_print(data: bytes, width: float, height: float) -> bool:
+    """Whether a picture that is shown at this size, in points, holds a table or text."""
+    if width < MIN_WIDTH or height < MIN_HEIGHT or width * height > MAX_OCR_PIXELS:
+        return False
+    try:
+        with Image.open(io.BytesIO(data)) as image:
+            image.draft("RGB", (round(width), round(height)))
+            small = _on_white(image.resize((round(width), round(height)), Image.Resampling.BOX))
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False
+    return looks_printed(small.tobytes(), small.width, small.height)
+
+
+def _on_white(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        image = image.point(lambda level: level / 256)
+    if not image.has_transparency_data:
+        return image.convert("RGB")
+    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
 
 
 def _frames(data: bytes) -> Iterator[Scan]:
     with Image.open(io.BytesIO(data)) as image:
         for number, frame in enumerate(ImageSequence.Iterator(image) if image.format == "TIFF" else [image], 1):
             across, down = (float(dpi) for dpi in frame.info.get("dpi", (0, 0)))
-            upright = ImageOps.exif_transpose(frame).convert("RGBA")
-            page = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
-            if across > down > 0:  # a fax's pixels are not square
-                page = page.resize((page.width, round(page.height * across / down)))
-            yield Scan(
-                number,
-                page.tobytes(),
-                page.width,
-                page.height,
-                (across if across >= MIN_STATED_DPI else ASSUMED_DPI) / 72,
-            )
+            page = _on_white(ImageOps.exif_transpose(frame))
+            dpi = across if across >= MIN_STATED_DPI else assumed_dpi(max(page.size))
+            height = page.height * (across / down if across > down > 0 else 1)  # a fax's pixels are not square
+            shrink = min(1.0, MAX_DPI / dpi, (MAX_OCR_PIXELS / page.width / height) ** 0.5)
+            if (size := (max(1, round(page.width * shrink)), max(1, round(height * shrink)))) != page.size:
+                page = page.resize(size)
+            yield Scan(number, page.tobytes(), page.width, page.height, dpi * shrink / 72)

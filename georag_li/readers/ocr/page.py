@@ -3,85 +3,113 @@
 import itertools
 import math
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from statistics import median
 
 import cv2
 import numpy as np
 
-from georag_li.document.scripts import is_wide
-from georag_li.readers.layout.geometry import Page, Rule, Word
-from georag_li.readers.ocr.engine import Character, Pixels, engine
-from georag_li.readers.ocr.pixels import cut_out, grey_without_seals, ink_of, straightened, take_rules
-from georag_li.readers.ocr.scans import Reading, Scan
+from georag_li.readers.layout.geometry import ASCENT, Page, Rule, Word, merge_rules
+from georag_li.readers.ocr.engine import Engine, Pixels
+from georag_li.readers.ocr.lines import ILLEGIBLE, Sheet, read_words
+from georag_li.readers.ocr.missed import completed, missed_cells
+from georag_li.readers.ocr.pixels import (
+    cut_out,
+    grey_without_seals,
+    ink_of,
+    rule_dark_rows,
+    take_rules,
+    turning,
+    unread_areas,
+)
 
-DETECTION_DPI = 110
+DETECTION_DPI = 100
 MIN_DETECTION_SIDE = 960  # pixels
+MIN_DETECTED_HEIGHT = 13  # pixels; smaller lines are sought again in a larger picture
+MAX_DETECTION_PIXELS = 9_000_000
 MIN_SKEW = 0.15  # degrees
 SAMPLE_LINES = 3  # read both ways up
 SURE = 0.9  # confidence at which a line is surely the right way up
-DOUBTFUL_DIGIT = 0.6
-MIN_LINE_CONFIDENCE = 0.5
 SAME_SIZE = 0.17  # share within which estimated sizes count as the body's
-MIN_UNREAD_INK = 0.02  # share of the page that is dark, for a page without words not to be blank
+HANDWRITTEN_PAGE = 0.25  # share of its text at which the rest is taken for neat handwriting
+PREVIEW_QUALITY = 70
 
 
-def read_scan(scan: Scan) -> Reading:
-    colour = np.frombuffer(scan.pixels, np.uint8).reshape(scan.height, scan.width, 3)
-    grey, lines, turn = _upright(grey_without_seals(colour, scan.scale), scan.scale)
-    page = Page(scan.number, grey.shape[1] / scan.scale, grey.shape[0] / scan.scale, turn=turn, is_scan=True)
-    if lines:
-        ink = ink_of(grey)
-        level, upright = take_rules(
-            grey, ink, 0.75 * median(float(np.linalg.norm(line[0] - line[3])) for line in lines)
+def read_scan(colour: Pixels, scale: float, engine: Engine, pool: Executor) -> Page:
+    grey = grey_without_seals(colour, scale)
+    lines, turn = _lines_and_turn(grey, scale, engine)
+    red, green, blue = cv2.split(colour)
+    saturation = cv2.subtract(cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue))
+    grey, saturation = (np.ascontiguousarray(np.rot90(layer, -turn // 90)) for layer in (grey, saturation))
+    longest = sorted(lines, key=_length, reverse=True)[: max(3, len(lines) // 3)]
+    skew = median([math.degrees(math.atan2(*(line[1] - line[0])[::-1])) for line in longest] or [0.0])
+    if abs(skew) >= MIN_SKEW:
+        matrix, size = turning(grey, skew), grey.shape[::-1]
+        grey, saturation = (
+            cv2.warpAffine(layer, matrix, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+            for layer in (grey, saturation)
         )
-        page.level_rules, page.upright_rules = (
-            [Rule(*(n / scan.scale for n in rule)) for rule in rules] for rules in (level, upright)
-        )
-        for line in lines:
-            for part in _between_walls(line, upright):
-                page.words += _words(grey, ink, part, scan.scale)
-        _even_sizes(page.words)
-    is_dark = float(np.mean(grey < np.percentile(grey[::8, ::8], 90) - 25)) > MIN_UNREAD_INK
-    return Reading(page, ["it is not blank, but no text could be read on it"] if is_dark and not page.words else [])
+        lines = [cv2.transform(line[None], matrix)[0] for line in lines]
+    page = Page(0, grey.shape[1] / scale, grey.shape[0] / scale, turn=turn, skew=round(skew, 2), is_scan=True)
+    preview = cv2.resize(grey, None, fx=1 / scale, fy=1 / scale, interpolation=cv2.INTER_AREA)
+    page.preview = cv2.imencode(".jpg", preview, [cv2.IMWRITE_JPEG_QUALITY, PREVIEW_QUALITY])[1].tobytes()
+    sheet = Sheet(grey, saturation, scale)
+    type_height = 0.75 * median([float(np.linalg.norm(line[0] - line[3])) for line in lines] or [14 * scale])
+    ink = ink_of(grey)
+    level, upright = take_rules(grey, ink, type_height)
+    rule_dark_rows(grey, ink, level, upright, lines, type_height)
+    level, upright = merge_rules(level, type_height / 5), merge_rules(upright, type_height / 5)
+    lines = completed(lines, ink, type_height)
+    lines += missed_cells(lines, ink, level, type_height)
+    page.level_rules, page.upright_rules = (
+        [Rule(*(n / scale for n in rule)) for rule in rules] for rules in (level, upright)
+    )
+    parts = [part for line in lines for part in _between_walls(line, upright)]
+    page.words = [word for words in pool.map(lambda part: read_words(sheet, part, engine), parts) for word in words]
+    _even_out(page.words)
+    for (x0, y0, x1, y1), is_writing in unread_areas(grey, lines, scale):
+        if is_writing or not page.words:
+            page.words.append(
+                Word(
+                    ILLEGIBLE, x0, y0, x1, y1, type_height / scale, confidence=0, doubt="some of the page is illegible"
+                )
+            )
+        else:
+            page.art.append((x0, y0, x1, y1))
+    return page
 
 
-def _find_lines(grey: Pixels, scale: float) -> list[Pixels]:
-    shrink = min(1.0, max(DETECTION_DPI / 72 / scale, MIN_DETECTION_SIDE / max(grey.shape)))
-    return [
-        line / shrink
-        for line in engine().find_lines(cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA))
-    ]
+def _find_lines(grey: Pixels, scale: float, engine: Engine) -> list[Pixels]:
+    most = min(1.5, (MAX_DETECTION_PIXELS / grey.size) ** 0.5)
+    shrink = min(most, max(DETECTION_DPI / 72 / scale, MIN_DETECTION_SIDE / max(grey.shape)))
+    lines = engine.find_lines(cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA))
+    height = median([min(np.linalg.norm(line[0] - line[other]) for other in (1, 3)) for line in lines] or [math.inf])
+    if height < MIN_DETECTED_HEIGHT and most > 1.3 * shrink:
+        shrink = min(most, 1.4 * shrink * MIN_DETECTED_HEIGHT / float(height))
+        lines = engine.find_lines(cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA))
+    return [line / shrink for line in lines]
 
 
 def _length(line: Pixels) -> float:
     return float(np.linalg.norm(line[0] - line[1]) - np.linalg.norm(line[0] - line[3]))
 
 
-def _upright(grey: Pixels, scale: float) -> tuple[Pixels, list[Pixels], int]:
-    lines, turn = _find_lines(grey, scale), 0
+def _lines_and_turn(grey: Pixels, scale: float, engine: Engine) -> tuple[list[Pixels], int]:
+    """The lines as they lie once the page is turned clockwise by so many degrees."""
+    lines, turn = _find_lines(grey, scale, engine), 0
     if sum(map(_length, lines)) < 0:
         grey, turn = np.ascontiguousarray(np.rot90(grey, -1)), 90
-        lines = _find_lines(grey, scale)
-    longest = sorted(lines, key=_length, reverse=True)
-    samples = [cut_out(grey, line) for line in longest[:SAMPLE_LINES]]
-    samples = [sample[:, : 12 * sample.shape[0]] for sample in samples]
-    if (
-        samples
-        and (sureness := _sureness(samples)) < SURE
-        and _sureness([s[::-1, ::-1] for s in samples]) > sureness + 0.1
-    ):
-        grey, turn = np.ascontiguousarray(grey[::-1, ::-1]), turn + 180
-        lines = [np.roll(np.array(grey.shape[::-1], np.float32) - line, 2, axis=0) for line in lines]
-    angles = [math.degrees(math.atan2(*(line[1] - line[0])[::-1])) for line in longest[: max(3, len(longest) // 3)]]
-    if angles and abs(skew := median(angles)) >= MIN_SKEW:
-        grey = straightened(grey, skew)
-        matrix = cv2.getRotationMatrix2D((grey.shape[1] / 2, grey.shape[0] / 2), skew, 1)
-        lines = [cv2.transform(line[None], matrix)[0] for line in lines]
-    return grey, lines, turn
+        lines = _find_lines(grey, scale, engine)
+    samples = [cut_out(grey, line) for line in sorted(lines, key=_length, reverse=True)[:SAMPLE_LINES]]
+    samples = [sample[:, : 8 * sample.shape[0]] for sample in samples]
+    is_unsure = samples and (sureness := _sureness(samples, engine)) < SURE
+    if is_unsure and _sureness([sample[::-1, ::-1] for sample in samples], engine) > sureness + 0.1:
+        return [np.roll(np.array(grey.shape[::-1], np.float32) - line, 2, axis=0) for line in lines], turn + 180
+    return lines, turn
 
 
-def _sureness(samples: list[Pixels]) -> float:
-    readings = [engine().read_line(np.ascontiguousarray(sample)) for sample in samples]
+def _sureness(samples: list[Pixels], engine: Engine) -> float:
+    readings = [engine.read_line(np.ascontiguousarray(sample)) for sample in samples]
     return sum(sum(c.confidence for c in line) / max(len(line), 3) for line in readings) / len(readings)
 
 
@@ -98,67 +126,14 @@ def _between_walls(line: Pixels, walls: list[Rule]) -> Iterator[Pixels]:
         yield np.array([line[0] + top * start, line[0] + top * end, line[3] + bottom * end, line[3] + bottom * start])
 
 
-def _words(grey: Pixels, ink: Pixels, line: Pixels, scale: float) -> Iterator[Word]:
-    picture, marks = cut_out(grey, line), cut_out(ink, line) > 127
-    rows, columns = (
-        np.flatnonzero(marks.sum(axis=1) > 0.08 * marks.sum(axis=1).max()),
-        np.flatnonzero(marks.any(axis=0)),
-    )
-    if not len(rows):
-        return
-    characters = engine().read_line(picture)
-    seen = [character for character in characters if character.text != " "]
-    if not seen or sum(c.confidence for c in seen) / len(seen) < MIN_LINE_CONFIDENCE:
-        return
-    has_han = any(is_wide(c.text) and c.text.isalpha() for c in seen)
-    size = float(rows[-1] - rows[0] + 1) / (
-        0.92 if has_han else 0.85 if any(c.text in "gjpqy()" for c in seen) else 0.7
-    )
-    left, y = float(line[[0, 3], 0].mean()), float(line[:2, 1].mean() + (rows[0] + rows[-1]) / 2)
-    for group, start, end, spaced in _groups(characters, columns, picture.shape[1], size):
-        text = "".join(character.text for character in group)
-        is_doubtful = any(c.confidence < DOUBTFUL_DIGIT and c.text.isdigit() for c in group)
-        box = (left + start) / scale, (y - size / 2) / scale, (left + end) / scale, (y + size / 2) / scale
-        confidence = sum(character.confidence for character in group) / len(group)
-        yield Word(
-            text,
-            *box,
-            size / scale,
-            False,
-            spaced,
-            confidence,
-            f"OCR is unsure of a digit in {text}" if is_doubtful else "",
-        )
-
-
-def _groups(
-    characters: list[Character], inked: Pixels, width: int, size: float
-) -> Iterator[tuple[list[Character], float, float, bool]]:
-    """The line's words, parted at spaces and at wide gaps in the ink, each with its extent."""
-    gaps = [(float(a) + 1, float(b)) for a, b in itertools.pairwise(inked) if b - a > 0.2 * size]
-    group: list[Character] = []
-    start, space, spaced = float(inked[0]), False, False
-    for character in characters:
-        if character.text == " ":
-            space = True
-            continue
-        if group:
-            low, high = group[-1].place * width, character.place * width
-            gap = max((g for g in gaps if low < (g[0] + g[1]) / 2 < high), key=lambda g: g[1] - g[0], default=None)
-            after_stop = (is_wide(group[-1].text) and not group[-1].text.isalpha()) or character.text in "（“《"
-            if (gap and gap[1] - gap[0] > size * (1.3 if after_stop else 0.75)) or space:
-                end, following = gap or ((low + high) / 2, (low + high) / 2)
-                yield group, start, end, spaced
-                group, start, spaced = [], following, space
-        group.append(character)
-        space = False
-    yield group, start, float(inked[-1]) + 1, spaced
-
-
-def _even_sizes(words: list[Word]) -> None:
+def _even_out(words: list[Word]) -> None:
     """Ink heights vary from line to line; only a clear difference is another size of type."""
     usual = median(word.size for word in words for _ in word.text) if words else 0
+    by_hand = sum(len(word.text) for word in words if word.handwritten) > HANDWRITTEN_PAGE * sum(
+        len(word.text) for word in words
+    )
     for word in words:
-        if abs(word.size - usual) <= SAME_SIZE * usual or word.size < usual / 2:
-            y = (word.y0 + word.y1) / 2
-            word.size, word.y0, word.y1 = usual, y - usual / 2, y + usual / 2
+        word.handwritten |= by_hand and len(words) > 10
+        if abs(word.size - usual) <= SAME_SIZE * usual * (1 + word.handwritten) or word.size < usual / 2:
+            top = word.baseline - ASCENT * usual
+            word.size, word.y0, word.y1 = usual, top, top + usual

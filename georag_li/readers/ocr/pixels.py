@@ -1,12 +1,21 @@
 """Steps on a page's picture: telling ink from paper, turning it, and finding its rules."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
-from georag_li.readers.layout.geometry import Rule, merge_rules
+from georag_li.document import Box
+from georag_li.readers.layout.geometry import Rule
 from georag_li.readers.ocr.engine import Pixels
 
 INK_CONTRAST = 28  # grey levels below the paper around it
+FAINT_CONTRAST = 12
+PAPER_REACH = 61  # points within which some bare paper shows
+DARK = 110  # grey level
+SOLID = 0.6  # share of a coloured bar that is marked
+MIN_UNREAD = 60  # points across
+MAX_BAND = 22  # points high, for a line of writing
 SEAL_REDNESS = 40  # levels by which red exceeds green and blue
 SEAL_RED = 190  # the red of seal ink is at least this bright
 MIN_SEAL = 60  # points across
@@ -25,17 +34,42 @@ def grey_without_seals(colour: Pixels, scale: float) -> Pixels:
             grey[y : y + height, x : x + width] = cv2.normalize(
                 np.minimum(seal, SEAL_RED), seal.copy(), 0, int(np.median(grey[::8, ::8])), cv2.NORM_MINMAX
             )
-    return grey
+    return 255 - grey if np.percentile(grey[::8, ::8], 75) < DARK else grey  # a negative
 
 
 def ink_of(grey: Pixels) -> Pixels:
     return cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 41, INK_CONTRAST)
 
 
-def straightened(grey: Pixels, degrees: float) -> Pixels:
-    height, width = grey.shape
-    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
-    return cv2.warpAffine(grey, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+def turning(grey: Pixels, degrees: float) -> Pixels:
+    return cv2.getRotationMatrix2D((grey.shape[1] / 2, grey.shape[0] / 2), degrees, 1)
+
+
+def unread_areas(grey: Pixels, lines: list[Pixels], scale: float) -> Iterator[tuple[Box, bool]]:
+    """What is neither paper nor a line that was found, in points, and whether it lies in bands as writing does."""
+    small = cv2.resize(grey, None, fx=1 / scale, fy=1 / scale, interpolation=cv2.INTER_AREA)
+    paper = cv2.blur(cv2.dilate(small, np.ones((PAPER_REACH, PAPER_REACH), np.uint8)), (PAPER_REACH, PAPER_REACH))
+    marks = (cv2.subtract(paper, cv2.blur(small, (3, 3))) > FAINT_CONTRAST).astype(np.uint8)
+    for line in lines:
+        corners = [np.round(line / scale).astype(np.int32)]
+        cv2.polylines(cv2.fillPoly(marks, corners, (0,)), corners, True, (0,), 5)
+    _, _, boxes, _ = cv2.connectedComponentsWithStats(
+        cv2.morphologyEx(marks, cv2.MORPH_CLOSE, np.ones((15, 15), np.uint8))
+    )
+    ends = [((line[a] + line[b]) / 2 / scale).tolist() for line in lines for a, b in ((0, 3), (1, 2))]
+    for x, y, width, height, area in boxes[1:].tolist():
+        if width < MIN_UNREAD or height < 7 or area < width * height / 5:
+            continue
+        rows = np.flatnonzero(marks[y : y + height, x : x + width].mean(axis=1) > 0.3)
+        bands = [len(band) for band in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(band) >= 5]
+        is_inner = y > 0 and y + height < len(small) and x > 0 and x + width < small.shape[1]
+        is_striped = len(bands) > 2 or marks[y : y + height, x : x + width].mean() < SOLID
+        is_writing = is_inner and is_striped and bool(bands) and max(bands) <= MAX_BAND and sum(bands) > 0.3 * height
+        # Shading lies around the lines that are printed on it.
+        beside = sum(x - 12 < cx < x + width + 12 and y < cy < y + height for cx, cy in ends)
+        is_writing = is_writing and not beside
+        if is_writing or (height >= MIN_UNREAD and beside < height / 8):
+            yield (x, y, x + width, y + height), is_writing
 
 
 def cut_out(grey: Pixels, corners: Pixels) -> Pixels:
@@ -50,9 +84,34 @@ def take_rules(grey: Pixels, ink: Pixels, type_height: float) -> tuple[list[Rule
     level, level_mask = _rules(ink, round(3 * type_height), type_height)
     upright, upright_mask = _rules(np.ascontiguousarray(ink.T), round(1.4 * type_height), type_height, level)
     mask = cv2.dilate(np.maximum(level_mask, upright_mask.T), np.ones((3, 3), np.uint8)) > 0
-    grey[mask] = np.median(grey[::8, ::8])
+    grey[mask] = cv2.dilate(grey, np.ones((9, 9), np.uint8))[mask].clip(max=np.median(grey[::8, ::8]))
     ink[mask] = 0
-    return merge_rules(level, type_height / 5), merge_rules(upright, type_height / 5)
+    return level, upright
+
+
+def rule_dark_rows(
+    grey: Pixels, ink: Pixels, level: list[Rule], upright: list[Rule], lines: list[Pixels], type_height: float
+) -> None:
+    """A dark header hides its rules. Its edges are rules, and the walls below go up between its names."""
+    reach = type_height / 2
+    shrink = max(1, round(type_height / 6))
+    dark = (cv2.medianBlur(np.ascontiguousarray(grey[::shrink, ::shrink]), 5) < DARK + 30).astype(np.uint8)
+    bars = cv2.morphologyEx(
+        cv2.morphologyEx(dark, cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8)), cv2.MORPH_OPEN, np.ones((2, 25), np.uint8)
+    )
+    for x, y, width, height, area in cv2.connectedComponentsWithStats(bars)[2][1:].tolist():
+        x0, y0, x1, y1 = (shrink * n for n in (x, y, x + width, y + height))
+        walls = [
+            w for w in upright if x0 - reach < w.position < x1 + reach and w.start < y1 + 3 * type_height and y1 < w.end
+        ]
+        if y1 - y0 < type_height or area < width * height / 3 or len(walls) < 2:
+            continue
+        ink[y0:y1, x0:x1] = 0
+        level += (Rule(y0, x0, x1), Rule(y1, x0, x1))
+        names = [line[:, 0] for line in lines if y0 < line[:, 1].mean() < y1]
+        for wall in walls:
+            is_spanned = any(abs(xs.min() + xs.max() - 2 * wall.position) < (xs.max() - xs.min()) / 3 for xs in names)
+            upright.append(Rule(wall.position, y1 if is_spanned else y0, wall.end))
 
 
 def _rules(

@@ -3,23 +3,24 @@
 import hashlib
 import json
 import os
-import tempfile
+import time
+from base64 import b64decode, b64encode
 from collections import deque
 from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import astuple
-from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_cache_path
-
 from georag_li import __version__
-from georag_li.document import ParsedFile, Problem
+from georag_li.document import ParsedFile
+from georag_li.document.model import OcrRecord
 from georag_li.readers.layout.geometry import Page, Rule, Word
+from georag_li.readers.ocr.cache import cached
 from georag_li.readers.options import ReadOptions
 
-CACHE_VARIABLE = "GEORAG_CACHE"
+ASSUMED_DPI = 200
+ASSUMED_INCHES = 14  # at most
+MAX_OCR_PIXELS = 36_000_000  # larger sheets are read at a lower resolution
 
 
 class Scan(NamedTuple):
@@ -28,59 +29,63 @@ class Scan(NamedTuple):
     width: int
     height: int
     scale: float  # pixels to a point
+    unit: float = 1.0  # the source's own points to a real one
 
 
-class Reading(NamedTuple):
-    page: Page
-    doubts: list[str]  # about the page as a whole
+def assumed_dpi(pixels: float) -> float:
+    """For a picture whose long side has so many pixels, and whose stated size means nothing."""
+    return max(ASSUMED_DPI, pixels / ASSUMED_INCHES)
 
 
 def read_scans(scans: Iterable[Scan], parsed: ParsedFile, options: ReadOptions) -> list[Page]:
     threads = options.threads or os.cpu_count() or 1
     readings = []
-    running: deque[Future[Reading]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    running: deque[Future[tuple[Page, OcrRecord]]] = deque()
+    # Lines have threads of their own, so that a single page uses every core too.
+    with ThreadPoolExecutor(threads) as lines, ThreadPoolExecutor(threads) as pages:
         for scan in scans:
-            running.append(pool.submit(_read_cached if options.cache else _read, scan))
+            running.append(pages.submit(_read, scan, options, lines))
             if len(running) > threads:  # only the pictures being read are held
                 readings.append(running.popleft().result())
         readings += (future.result() for future in running)
-    parsed.notices += (
-        Problem(f"page {page.number}: {doubt}", page=page.number) for page, doubts in readings for doubt in doubts
+    parsed.ocr += (record for _, record in readings)
+    return [page for page, _ in readings]
+
+
+def _read(scan: Scan, options: ReadOptions, pool: Executor) -> tuple[Page, OcrRecord]:
+    key = hashlib.sha256(repr((__version__, options.ocr_engine.fingerprint, scan.width, scan.scale)).encode())
+    key.update(scan.pixels)
+    data = (
+        cached(f"{key.hexdigest()}.json", lambda: _recognise(scan, options, pool))
+        if options.cache
+        else _recognise(scan, options, pool)
     )
-    return [reading.page for reading in readings]
+    width, height, turn, skew, words, level, upright, art, preview, seconds = json.loads(data)
+    page = Page(
+        scan.number, width, height, [Word(*word) for word in words], turn=turn, skew=skew, unit=scan.unit, is_scan=True
+    )
+    page.level_rules, page.upright_rules = ([Rule(*rule) for rule in rules] for rules in (level, upright))
+    page.art, page.preview = list(map(tuple, art)), b64decode(preview)
+    characters = sum(len(word.text) for word in page.words)
+    confidence = sum(word.confidence * len(word.text) for word in page.words) / characters if characters else 1.0
+    engine, dpi = options.ocr_engine.name, round(scan.scale * 72)
+    return page, OcrRecord(scan.number, engine, dpi, round(turn - skew, 2), round(confidence, 3), seconds)
 
 
-def _read(scan: Scan) -> Reading:
+def _recognise(scan: Scan, options: ReadOptions, pool: Executor) -> bytes:
+    import numpy as np
+
+    from georag_li.readers.ocr.engine import load_engine
     from georag_li.readers.ocr.page import read_scan
 
-    return read_scan(scan)
-
-
-def _read_cached(scan: Scan) -> Reading:
-    folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("georag-li")) / "ocr"
-    key = hashlib.sha256(repr((__version__, scan.width, scan.scale)).encode() + scan.pixels).hexdigest()
-    path = folder / f"{key}.json"
-    with suppress(OSError, ValueError, TypeError):
-        width, height, turn, words, level, upright, doubts = json.loads(path.read_bytes())
-        level, upright = ([Rule(*rule) for rule in found] for found in (level, upright))
-        return Reading(
-            Page(scan.number, width, height, [Word(*word) for word in words], level, upright, turn=turn, is_scan=True),
-            doubts,
-        )
-    page, doubts = reading = _read(scan)
-    record = [
-        page.width,
-        page.height,
-        page.turn,
+    engine, start = load_engine(options.ocr_engine), time.perf_counter()
+    page = read_scan(np.frombuffer(scan.pixels, np.uint8).reshape(scan.height, scan.width, 3), scan.scale, engine, pool)
+    found = [
         list(map(astuple, page.words)),
         page.level_rules,
         page.upright_rules,
-        doubts,
+        page.art,
+        b64encode(page.preview).decode(),
     ]
-    with suppress(OSError):  # a cache that can't be written only costs time
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as file:
-            json.dump(record, file)
-        Path(file.name).replace(path)
-    return reading
+    record = [page.width, page.height, page.turn, page.skew, *found, round(time.perf_counter() - start, 2)]
+    return json.dumps(record, default=float).encode()

@@ -1,5 +1,6 @@
 """A PDF file, page by page: its text layer where that is sound, and OCR elsewhere."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -11,18 +12,20 @@ import pymupdf
 from georag_li.document import Block, Kind, ParsedFile, Problem, Status
 from georag_li.errors import NeedsPasswordError, UnreadableError
 from georag_li.readers.layout.geometry import Page
-from georag_li.readers.layout.model import survey
+from georag_li.readers.layout.model import survey, survey_scan
 from georag_li.readers.layout.pages import read_pages
-from georag_li.readers.ocr.scans import Scan, read_scans
+from georag_li.readers.ocr.scans import MAX_OCR_PIXELS, Scan, assumed_dpi, read_scans
 from georag_li.readers.options import Ocr, ReadOptions
 from georag_li.readers.pdf.graphics import read_graphics
 from georag_li.readers.pdf.pictures import paste, text_pictures
 from georag_li.readers.pdf.second_opinion import check_table
 from georag_li.readers.pdf.text_layer import TextLayer
-from georag_li.readers.pdf.verdict import reason_for_ocr
+from georag_li.readers.pdf.verdict import BROKEN_FONTS, reason_for_ocr
 
 OCR_DPI = 200
-MAX_OCR_PIXELS = 36_000_000  # larger sheets are drawn at a lower resolution
+MAX_PAPER = 1200  # points: A3
+MIN_DENSITY, MIN_SCAN_DPI = 30, 140  # dpi; between them, a large page's stated size is not real
+DRAWN_DPI = 300  # for real type, which is thin and has no grain to lose
 pymupdf.TOOLS.mupdf_display_errors(False)  # they would go to standard output, among our results
 
 
@@ -41,7 +44,13 @@ def read_pdf(data: bytes, parsed: ParsedFile, options: ReadOptions) -> list[Page
                 pages[scanned.number] = scanned
         parsed.blocks = read_pages(
             [pages[number] for number in sorted(pages)],
-            lambda page: [] if page.is_scan or page.number in pasted else survey(document[page.number - 1], page),
+            lambda page: (
+                survey_scan(page)
+                if page.is_scan
+                else []
+                if page.number in pasted
+                else survey(document[page.number - 1], page)
+            ),
             lambda page, grid: check_table(document[page.number - 1], page, grid),
         )
         _apply_bookmarks(document, parsed.blocks)
@@ -94,12 +103,24 @@ def _scans(
                 )
                 continue
             for area in areas:
-                scale = min(OCR_DPI / 72, (MAX_OCR_PIXELS / abs(area)) ** 0.5)
-                picture = source.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area)
+                scan = _scan(source, area, DRAWN_DPI if reason == BROKEN_FONTS else OCR_DPI)
                 corners.append((area.x0, area.y0))
-                yield Scan(number, picture.samples, picture.width, picture.height, scale)
+                yield scan
         except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
             parsed.notices.append(Problem(f"page {number} is damaged: {error}", Status.PARTIAL, number))
+
+
+def _scan(source: pymupdf.Page, area: pymupdf.Rect, dpi: int) -> Scan:
+    unit = 1.0
+    if area == source.rect and max(area.width, area.height) > MAX_PAPER and (images := source.get_image_info()):
+        # Some scanners make a page as many points wide as its picture has pixels.
+        widest = max(images, key=lambda image: image["width"])
+        density = widest["width"] / max(math.hypot(*widest["transform"][:2]), 1)
+        if MIN_DENSITY < density * 72 < MIN_SCAN_DPI and widest["width"] / density > min(area.width, area.height) / 2:
+            unit = assumed_dpi(density * max(area.width, area.height)) / 72 / density
+    scale = min(dpi / 72 / unit, (MAX_OCR_PIXELS / abs(area)) ** 0.5)
+    picture = source.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area)
+    return Scan(source.number + 1, picture.samples, picture.width, picture.height, scale * unit, unit)
 
 
 def _apply_bookmarks(document: pymupdf.Document, blocks: list[Block]) -> None:

@@ -25,7 +25,7 @@ def check_table(source: pymupdf.Page, page: Page, grid: Grid) -> None:
         return
     try:
         with pymupdf.open() as single:
-            single.insert_pdf(source.parent, source.number, source.number)
+            single.insert_pdf(source.parent, from_page=source.number, to_page=source.number)
             with pdfplumber.open(io.BytesIO(single.tobytes())) as pdf:
                 area = pdf.pages[0].crop(grown((grid.x0, grid.y0, grid.x1, grid.y1), 2), strict=False)
                 theirs = _neighbours([row for table in area.extract_tables(_BY_TEXT) for row in table])

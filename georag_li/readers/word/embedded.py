@@ -1,7 +1,9 @@
 """What a paragraph embeds: formula objects, text boxes, charts, diagrams and pictures."""
 
 import re
+from array import array
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from georag_li.document import Block, Kind, Locator, ParsedFile
@@ -15,7 +17,7 @@ from georag_li.readers.word.paragraph import Paragraph
 
 EMUS_PER_POINT = 12_700
 MAX_FORMULA_HEIGHT = 48  # points
-_STYLE_HEIGHT = re.compile(r"height:\s*([\d.]+)pt")
+_RASTERS = (b"\x89PNG", b"\xff\xd8", b"GIF8", b"BM", b"II*", b"MM\0")
 
 
 @dataclass
@@ -39,7 +41,7 @@ class Embedded:
         paragraph.attached += found
         if found or image is None:
             return
-        is_small = 0 < _height(element) <= MAX_FORMULA_HEIGHT
+        is_small = 0 < _side(element, "height") <= MAX_FORMULA_HEIGHT
         if is_small and (latex := picture_to_latex(self._data(image))):
             paragraph.add_formula(latex)
         elif (
@@ -54,7 +56,24 @@ class Embedded:
                 (item.get("descr") or item.get("alt") for item in element.iter("{*}docPr", "{*}shape")), ""
             )
             is_path = not described or re.search(r"[\\/]|\.\w{3,4}$|^IMG_", described)
-            paragraph.attached.append(Block(Kind.FIGURE, "[figure]" if is_path else f"[figure: {described}]", [place]))
+            figure = Block(Kind.FIGURE, "[figure]" if is_path else f"[figure: {described}]", [place])
+            paragraph.attached += self._printed(element, self._data(image), place) or [figure]
+
+    def _printed(self, element: Element, data: bytes, place: Locator) -> list[Block]:
+        """What a picture of a table or of text says."""
+        if self.options.ocr == Ocr.OFF or not data.startswith(_RASTERS):
+            return []
+        from georag_li.readers.ocr.images import shows_print
+
+        blocks = (
+            self._read_picture(data) if shows_print(data, _side(element, "width"), _side(element, "height")) else []
+        )
+        for block in blocks:
+            block.spans, block.size = [place], None
+            block.kind = Kind.PARAGRAPH if block.kind in (Kind.HEADING, Kind.FURNITURE) else block.kind
+            if block.table:
+                block.table.pages = array("I", [place.page or 0] * len(block.table))
+        return blocks
 
     def _data(self, item: Element | None) -> bytes:
         """A link that dangles loses only what it points to."""
@@ -66,23 +85,21 @@ class Embedded:
 
     def _formula(self, latex: str | None, image: Element | None, paragraph: Paragraph) -> None:
         if latex is None:
-            paragraph.add_unread_formula(self._picture_text(self._data(image)))
+            paragraph.add_unread_formula(
+                " ".join(block.text for block in self._read_picture(self._data(image))).strip()
+            )
         else:
             paragraph.add_formula(latex)
 
-    def _picture_text(self, data: bytes) -> str:
-        if self.options.ocr == Ocr.OFF or not data.startswith(
-            (b"\x89PNG", b"\xff\xd8", b"GIF8", b"BM", b"II*", b"MM\0")
-        ):
-            return ""
+    def _read_picture(self, data: bytes) -> list[Block]:
+        if self.options.ocr == Ocr.OFF or not data.startswith(_RASTERS):
+            return []
         from georag_li.readers.ocr.images import read_image
 
         picture = ParsedFile("")
-        try:
+        with suppress(UnreadableError):
             read_image(data, picture, self.options)
-        except UnreadableError:
-            return ""
-        return " ".join(block.text for block in picture.blocks).strip()
+        return picture.blocks
 
     def _blocks(self, item: Element, place: Locator) -> list[Block]:
         if item.tag == f"{W}txbxContent":
@@ -128,10 +145,11 @@ def _style(element: Element) -> str:
     return next((shape.get("style", "") for shape in element.iter("{*}shape")), "")
 
 
-def _height(element: Element) -> float:
+def _side(element: Element, side: str) -> float:
+    """Its `width` or `height`, in points."""
     if (extent := element.find(".//{*}extent")) is not None:
-        return number(extent.get("cy")) / EMUS_PER_POINT
-    return float(match[1]) if (match := _STYLE_HEIGHT.search(_style(element))) else 0
+        return number(extent.get("cx" if side == "width" else "cy")) / EMUS_PER_POINT
+    return float(match[1]) if (match := re.search(rf"(?<!-){side}:\s*(\d+(?:\.\d+)?)pt", _style(element))) else 0
 
 
 def _among_text(element: Element) -> bool:

@@ -1,0 +1,67 @@
+"""What the detector missed: the ends of lines that it cut short, and lone figures and dashes in tables."""
+
+import cv2
+import numpy as np
+
+from georag_li.readers.layout.geometry import Rule
+from georag_li.readers.ocr.engine import Pixels
+
+MAX_GROWTH = 1.5  # type heights at each end of a line
+LETTER_GAP = 0.35  # type heights
+MARGIN = 0.25
+MAX_ROW = 4
+MIN_APART = 0.4
+
+
+def completed(lines: list[Pixels], ink: Pixels, type_height: float) -> list[Pixels]:
+    """Each level line, grown over the ink that runs on from its ends, and given a clear margin."""
+    taken = _covered(lines, ink)
+    grown = []
+    for line in lines:
+        line = line.copy()
+        top, bottom = line[:2, 1].mean(), line[2:, 1].mean()
+        rows = slice(max(0, round(top + (bottom - top) / 4)), round(bottom - (bottom - top) / 4) + 1)
+        for corners, way in (([0, 3], -1), ([1, 2], 1)):
+            edge = round(float(line[corners, 0].mean()))
+            places = np.arange(edge + way, edge + way * round(MAX_GROWTH * type_height), way)
+            places = places[(places >= 0) & (places < ink.shape[1])]
+            free = np.cumsum(taken[rows, places[2:]].any(axis=0)) == 0
+            reach = 0
+            for step in np.flatnonzero(ink[rows, places[2:][free]].any(axis=0)).tolist():
+                if step - reach > LETTER_GAP * type_height:
+                    break
+                reach = step + 3
+            line[corners, 0] += way * (reach + (MARGIN * type_height if reach else 0))
+        grown.append(line)
+    return grown
+
+
+def missed_cells(lines: list[Pixels], ink: Pixels, level: list[Rule], type_height: float) -> list[Pixels]:
+    """Marks of a character's size, and dashes, that lie between two rules and in no line."""
+    if len(level) < 2 or not lines:
+        return []
+    left = cv2.bitwise_and(ink, ink, mask=1 - cv2.dilate(_covered(lines, ink), np.ones((5, 5), np.uint8)))
+    runs = cv2.morphologyEx(left, cv2.MORPH_CLOSE, np.ones((3, round(0.7 * type_height) | 1), np.uint8))
+    boxes = np.array([[*line.min(axis=0), *line.max(axis=0)] for line in lines])
+    found = []
+    for x, y, width, height, _ in cv2.connectedComponentsWithStats(runs)[2][1:].tolist():
+        is_text = 0.45 * type_height < height < 1.3 * type_height and width < 12 * type_height
+        is_dash = height < 0.25 * type_height and 0.4 * type_height < width < 1.6 * type_height
+        over = [rule.position - y - height / 2 for rule in level if rule.start < x and x + width < rule.end]
+        if (is_text or is_dash) and over and min(over) < 0 < max(over) and min(map(abs, over)) > 0.35 * type_height:
+            beside = (boxes[:, 1] < y + height / 2) & (y + height / 2 < boxes[:, 3])
+            gaps = np.maximum(boxes[beside, 0] - x - width, x - boxes[beside, 2])
+            is_ruled_in = sum(min(abs(d) for d in over if d * way > 0) for way in (-1, 1)) < MAX_ROW * type_height
+            if len(gaps) < (1 if is_ruled_in else 2) or gaps.min() < MIN_APART * type_height:
+                continue  # no other cell of its row, or a stray stroke of one
+            x0, x1 = x - MARGIN * type_height, x + width + MARGIN * type_height
+            y0, y1 = (y + height / 2 + way * max(0.5 * type_height, 0.75 * height) for way in (-1, 1))
+            found.append(np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]], np.float32))
+    return found
+
+
+def _covered(lines: list[Pixels], ink: Pixels) -> Pixels:
+    mask = np.zeros_like(ink)
+    for line in lines:
+        cv2.fillConvexPoly(mask, np.round(line).astype(np.int32), (1,))
+    return mask
