@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from georag_li.readers.llama import GeoPDFReader as GeoPDFReader
     from georag_li.readers.llama import GeoReader as GeoReader
     from georag_li.readers.llama import GeoTextReader as GeoTextReader
+    from georag_li.readers.llama import GeoWebReader as GeoWebReader
     from georag_li.readers.llama import GeoWordReader as GeoWordReader
     from georag_li.readers.llama import file_extractor as file_extractor
     from georag_li.retrieval.knowledge_base import KnowledgeBase as KnowledgeBase
+    from georag_li.settings import OcrEngine as OcrEngine
 
 __version__ = "0.1.0"
 
@@ -30,8 +32,9 @@ _EXPORTS = {
     "geology.quantities": "Measurement",
     "node_parsers.llama": "GeoNodeParser",
     "readers.llama": "GeoCSVReader GeoDocument GeoExcelReader GeoHTMLReader GeoImageReader GeoMarkdownReader "
-    "GeoPDFReader GeoReader GeoTextReader GeoWordReader file_extractor",
+    "GeoPDFReader GeoReader GeoTextReader GeoWebReader GeoWordReader file_extractor",
     "retrieval.knowledge_base": "KnowledgeBase",
+    "settings": "OcrEngine",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

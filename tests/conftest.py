@@ -2,6 +2,10 @@ import json
 import os
 import subprocess
 import sys
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -32,6 +36,43 @@ def read(tmp_path_factory):
         return document
 
     return read
+
+
+@pytest.fixture
+def settings_file(tmp_path, monkeypatch):
+    def write(text):
+        (path := tmp_path / "georag.toml").write_text(text, "utf-8")
+        monkeypatch.setenv("GEORAG_SETTINGS", str(path))
+
+    return write
+
+
+@pytest.fixture
+def site():
+    """A server on loopback. Each of its `pages` is a body, or a function that gives status, headers and body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.log.append((self.path, time.monotonic(), self.headers))
+            page = server.pages.get(self.path, lambda _: (404, {}, ""))
+            status, headers, body = page(self) if callable(page) else (200, {}, page)
+            self.send_response(status)
+            for name, value in ({"Content-Type": "text/html"} | headers).items():
+                self.send_header(name, value)
+            self.end_headers()
+            with suppress(ConnectionError):
+                self.wfile.write(body.encode() if isinstance(body, str) else body)
+
+        do_POST = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.pages, server.log, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.shutdown()
 
 
 def tables(document):

@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -65,8 +66,13 @@ def main(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
     ] = False,
+    settings: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: georag.toml, if it is here]")] = None,
 ) -> None:
     """Read, index and search exploration archives. A number is right, or it is flagged."""
+    if settings is not None:
+        from georag_li.settings import VARIABLE
+
+        os.environ[VARIABLE] = str(settings)  # worker processes read it too
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 on Chinese Windows too
 
@@ -152,6 +158,22 @@ def draw(
 
     with _plain_errors():
         write_drawings(path, out, page or [], _given(ocr=ocr, passwords=password))
+
+
+@app.command()
+def fetch(
+    urls: Annotated[list[str], typer.Argument(metavar="URL...")],
+    out: Out,
+    render: Annotated[str, typer.Option(metavar="auto|always|never", help="When to run a page's scripts.")] = "auto",
+    delay: Annotated[
+        float | None, typer.Option(min=0, metavar="S", help="Between requests to a host. [default: 3]")
+    ] = None,
+) -> None:
+    """Save web pages with their URL and date, for indexing."""
+    from georag_li.cli.reading import fetch_all
+
+    with _plain_errors():
+        raise typer.Exit(fetch_all(urls, out, render, _given(delay=delay)))
 
 
 @app.command()

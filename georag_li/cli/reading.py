@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,7 @@ from georag_li.node_parsers.options import ChunkOptions
 from georag_li.readers.options import ReadOptions
 from georag_li.readers.parsing import parse_files
 from georag_li.readers.sources import Source, find_sources, mark_as_output
+from georag_li.settings import settings
 from georag_li.store.derived import Progress
 from georag_li.store.sync import FileState
 
@@ -60,6 +62,16 @@ def write_drawings(path: Path, out: Path, pages: list[int], options: dict[str, A
         print(target)
 
 
+def fetch_all(urls: list[str], out: Path, render: str, limits: dict[str, Any]) -> int:
+    from georag_li.readers.fetch.pages import fetch_pages
+
+    status = 0
+    for page in fetch_pages(urls, out, replace(settings().fetch, **limits), render):
+        console.print(harmless(f"{page.state}: {page.url}: {page.path or page.cause}"), soft_wrap=True)
+        status = status if page.path else SOME_UNREAD
+    return status
+
+
 def print_chunks(path: Path, chunk_size: int | None, workers: int | None, options: dict[str, Any]) -> int:
     def write(parsed: ParsedFile) -> None:
         for chunk in chunk_file(parsed, ChunkOptions(chunk_size)):
@@ -68,9 +80,9 @@ def print_chunks(path: Path, chunk_size: int | None, workers: int | None, option
     return _read_each(find_sources(path), ReadOptions(**options), workers, write)
 
 
-def sync(knowledge_base: "KnowledgeBase", path: Path, **settings: Any) -> int:
+def sync(knowledge_base: "KnowledgeBase", path: Path, **options: Any) -> int:
     with _bars() as progress:
-        report = knowledge_base.sync(path, progress=progress, **settings)
+        report = knowledge_base.sync(path, progress=progress, **options)
     status = _summarise(report.files)
     counts = [f"{len(getattr(report, name))} {name}" for name in ("new", "changed", "moved", "deleted", "unchanged")]
     console.print(f"{', '.join(counts)}; {len(knowledge_base)} chunks in {knowledge_base.path}", soft_wrap=True)

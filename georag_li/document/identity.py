@@ -30,4 +30,4 @@ def file_metadata(parsed: ParsedFile) -> dict[str, Any]:
     in_name = _YEAR_IN_NAME.search(parsed.stem)
     if year := parsed.year or (in_name and int(in_name[1])):
         metadata["year"] = year
-    return metadata
+    return metadata | {key: value for key, value in (("url", parsed.url), ("date", parsed.date)) if value}

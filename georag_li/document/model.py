@@ -66,6 +66,7 @@ class Block:
     caption: str = ""  # of a table or figure; it is also a block of its own
     mends: dict[str, str] = field(default_factory=dict)  # what OCR read, and the number that it was mended to
     handwritten: bool = False
+    links: list[tuple[str, str]] = field(default_factory=list)  # their words and their URLs
     quoted: bool = False
     language: str = ""  # of code
     # A comment's or revision's origin, and the text it is attached to.
@@ -132,6 +133,8 @@ class ParsedFile:
     sha256: str = ""
     title: str = ""  # as the file states it; see `name`
     year: int | None = None
+    url: str = ""  # of a web page, with the day it was published or else fetched
+    date: str = ""
     datum: str = ""  # the coordinate system, where the file or the user states one
     blocks: list[Block] = field(default_factory=list)
     notices: list[Problem] = field(default_factory=list)  # problems that belong to no one block

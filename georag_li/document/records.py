@@ -10,7 +10,7 @@ from georag_li.document.model import Block, Kind, Locator, OcrRecord, ParsedFile
 from georag_li.document.table import Table
 
 _BLOCK_DETAILS = [f.name for f in fields(Block) if f.name not in ("kind", "text", "spans", "table", "confidence")]
-_FILE_FACTS = ("file_type", "sha256", "title", "year", "datum")
+_FILE_FACTS = ("file_type", "sha256", "title", "year", "url", "date", "datum")
 _TABLE_FACTS = ("header_rows", "is_dataset", "breaks", "null")
 
 
@@ -59,6 +59,7 @@ def from_lines(lines: Iterable[str], source: str, root: str) -> ParsedFile:
         spans = [Locator(**span | {"box": tuple(span.get("box", ())) or None}) for span in record.pop("spans")]
         table = _read_table(record.pop("table"), records) if "table" in record else None
         record["labels"] = [(text, tuple(box)) for text, box in record.get("labels", ())]
+        record["links"] = list(map(tuple, record.get("links", ())))
         parsed.blocks.append(Block(Kind(record.pop("kind")), spans=spans, table=table, **record))
     return parsed
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ import Stemmer
 
 from georag_li.document.scripts import HAN
 from georag_li.errors import GeoragError
+from georag_li.settings import settings
 
 USER_FOLDER_VARIABLE = "GEORAG_LEXICON"
 _BUILT_IN = Path(__file__).parent / "lexicon"
@@ -39,19 +40,16 @@ def stem(words: list[str]) -> list[str]:
 class Lexicon:
     """Each line of a `.txt` file lists one concept's names, parted by `|`. A shared name extends a concept."""
 
-    def __init__(self, folders: list[Path]) -> None:
+    def __init__(self, folders: list[Path], additions: Sequence[tuple[str, str]] = ()) -> None:
         self.names: dict[Concept, list[str]] = {}
         self._concept_of: dict[str, Concept] = {}
         digest = hashlib.sha256()
-        for path in (path for folder in folders for path in sorted(folder.glob("*.txt"))):
-            try:
-                text = path.read_text("utf-8-sig")
-            except UnicodeDecodeError as error:
-                raise GeoragError(f"lexicon file {path} must be saved as UTF-8") from error
+        files = [(path.stem, _read(path)) for folder in folders for path in sorted(folder.glob("*.txt"))]
+        for category, text in (*files, *additions):
             digest.update(text.encode())
             for line in text.splitlines():
                 if names := [name for part in line.partition("#")[0].split("|") if (name := part.strip())]:
-                    self._add(names, path.stem)
+                    self._add(names, category)
         self.fingerprint = digest.hexdigest()[:16]
 
     def _add(self, names: list[str], category: str) -> None:
@@ -99,13 +97,20 @@ class Lexicon:
         return terms
 
 
+def _read(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise GeoragError(f"lexicon file {path} must be saved as UTF-8") from error
+
+
 def lexicon() -> Lexicon:
-    """The built-in lexicon, with the files of the folder that GEORAG_LEXICON names."""
-    return _load(os.environ.get(USER_FOLDER_VARIABLE, ""))
+    """The built-in lexicon, with the files of the folder that GEORAG_LEXICON names and the settings' additions."""
+    return _load(os.environ.get(USER_FOLDER_VARIABLE, ""), settings().added_terms)
 
 
 @cache
-def _load(user_folder: str) -> Lexicon:
+def _load(user_folder: str, additions: tuple[tuple[str, str], ...]) -> Lexicon:
     if user_folder and not Path(user_folder).is_dir():
         raise GeoragError(f"{USER_FOLDER_VARIABLE} names {user_folder}, which is not a folder")
-    return Lexicon([_BUILT_IN, Path(user_folder)] if user_folder else [_BUILT_IN])
+    return Lexicon([_BUILT_IN, Path(user_folder)] if user_folder else [_BUILT_IN], additions)

@@ -2,7 +2,9 @@
 
 import logging
 import os
+import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -11,12 +13,13 @@ from llama_index.core.readers.file.base import is_default_fs
 from llama_index.core.schema import Document, MediaResource
 from pydantic import Field, InstanceOf
 
-from georag_li.document import Block, ParsedFile, Status
+from georag_li.document import Block, ParsedFile, Problem, Status
 from georag_li.document.identity import file_id, file_metadata
 from georag_li.document.markdown import markdown_pieces, to_markdown
 from georag_li.readers.options import ReadOptions
-from georag_li.readers.parsing import parse_files
+from georag_li.readers.parsing import parse_file, parse_files
 from georag_li.readers.sources import find_sources
+from georag_li.settings import OcrEngine, settings
 
 log = logging.getLogger(__name__)
 
@@ -63,9 +66,10 @@ class GeoReader(BaseReader):
         cache: bool = True,
         passwords: Sequence[str] = (),
         workers: int | None = None,
+        ocr_engine: OcrEngine | None = None,
     ) -> None:
         self.root, self.workers = root, workers
-        self.options = ReadOptions(ocr, encoding, datum, cache, passwords)
+        self.options = ReadOptions(ocr, encoding, datum, cache, passwords, ocr_engine or settings().ocr)
 
     def lazy_load_data(
         self, file: PathLike, extra_info: dict[str, Any] | None = None, fs: Any = None
@@ -133,6 +137,32 @@ class GeoImageReader(GeoReader):
 
 class GeoHTMLReader(GeoReader):
     suffixes = (".html", ".htm", ".xhtml", ".mht", ".mhtml")
+
+
+class GeoWebReader(BaseReader):
+    """Fetches URLs politely and reads them, one Document each. One that can't be had is `rejected`, with the cause.
+
+    With `folder`, pages are kept there and only fetched again if they have changed.
+    """
+
+    def __init__(
+        self, folder: PathLike | None = None, *, render: str = "auto", delay: float | None = None, **options: Any
+    ) -> None:
+        self.folder, self.render, self.options = folder, render, options
+        self.limits = settings().fetch if delay is None else replace(settings().fetch, delay=delay)
+
+    def lazy_load_data(self, urls: str | Sequence[str]) -> Iterator[Document]:
+        from georag_li.readers.fetch.pages import fetch_pages
+
+        with tempfile.TemporaryDirectory() as spare:
+            folder = Path(self.folder or spare)
+            for page in fetch_pages([urls] if isinstance(urls, str) else urls, folder, self.limits, self.render):
+                if page.path is None:
+                    parsed = ParsedFile(page.url, notices=[Problem(page.cause, Status.REJECTED)])
+                else:
+                    parsed = parse_file(find_sources(page.path, folder)[0], GeoReader(**self.options).options)
+                parsed.root, parsed.url = "web", parsed.url or page.url
+                yield to_document(parsed, {})
 
 
 class _EverySuffix(dict[str, BaseReader]):

@@ -4,15 +4,12 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from importlib.util import find_spec
-from pathlib import Path
 
 from georag_li import __version__
-from georag_li.errors import GeoragError, MissingExtraError
+from georag_li.errors import GeoragError
 from georag_li.geology.projections import check_datum
 from georag_li.geology.terms import lexicon
-
-CPU = "CPUExecutionProvider"
+from georag_li.settings import OcrEngine, settings
 
 
 class Ocr(StrEnum):
@@ -22,33 +19,13 @@ class Ocr(StrEnum):
 
 
 @dataclass(frozen=True)
-class OcrEngine:
-    name: str = "rapidocr"  # or paddleocr
-    models: str = ""  # a folder with a detector and a recogniser in ONNX form; by default those that rapidocr ships
-    provider: str = CPU  # of onnxruntime, such as CUDAExecutionProvider
-
-    def __post_init__(self) -> None:
-        if self.name not in ("rapidocr", "paddleocr"):
-            raise GeoragError(f"the OCR engine must be rapidocr or paddleocr, not {self.name!r}")
-        if self.name == "paddleocr" and find_spec("paddleocr") is None:
-            raise MissingExtraError("The paddleocr engine", "paddle")
-        if self.models and not Path(self.models).is_dir():
-            raise GeoragError(f"the OCR models' folder {self.models} does not exist")
-
-    @property
-    def fingerprint(self) -> str:
-        models = sorted(Path(self.models).rglob("*.onnx")) if self.models else []
-        return repr((self.name, [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in models]))
-
-
-@dataclass(frozen=True)
 class ReadOptions:
     ocr: str = Ocr.AUTO
     encoding: str | None = None  # of text files; detected when None
     datum: str = ""  # for projected coordinates in files that state none
     cache: bool = True
     passwords: Sequence[str] = field(default=(), repr=False)  # each is tried on every encrypted file
-    ocr_engine: OcrEngine = OcrEngine()
+    ocr_engine: OcrEngine = field(default_factory=lambda: settings().ocr)
     threads: int = 0  # for one file's OCR; 0 is every core
 
     def __post_init__(self) -> None:

@@ -17,6 +17,7 @@ from georag_li.readers.sources import Source
 log = logging.getLogger(__name__)
 
 MIN_PARALLEL_BYTES = 1 << 20  # less than this is read sooner than workers start
+_WORKER_SETTINGS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1.5e9"}  # loading the OCR and layout models is no leak
 QUEUED_PER_WORKER = 8  # results that may wait for an earlier file
 
 
@@ -66,7 +67,7 @@ def _parse_in_workers(sources: Sequence[Source], options: ReadOptions, workers: 
     waiting = deque(sources)
     running: deque[tuple[Source, Future[ParsedFile]]] = deque()
     alone = False  # after a crash the next file is read by itself, to see whether it was the cause
-    pool = ProcessPoolExecutor(count)
+    pool = ProcessPoolExecutor(count, env=_WORKER_SETTINGS)
     try:
         while waiting or running:
             try:
@@ -76,7 +77,7 @@ def _parse_in_workers(sources: Sequence[Source], options: ReadOptions, workers: 
                 parsed = running[0][1].result()
             except BrokenProcessPool:
                 pool.shutdown(kill_workers=True)
-                pool = ProcessPoolExecutor(count)
+                pool = ProcessPoolExecutor(count, env=_WORKER_SETTINGS)
                 if not (alone and running):
                     waiting.extendleft(source for source, _ in reversed(running))
                     running.clear()

@@ -29,6 +29,7 @@ from georag_li.readers.layout.table_regions import find_lined_tables, is_prose
 
 GUTTER = 2.5  # ems
 NEAR = 10.0  # points
+AXIS_REACH = 36.0
 SLACK = 3.0  # points around a region
 SAME_TABLE = 0.85  # share of words that two finders must have in common
 
@@ -158,9 +159,10 @@ def _figures(
         )
         if (over > 2 and box in art) or any(_share(grid.words, [box]) > 0.3 for grid in grids):
             continue
-        held = [piece for piece in pieces if inside(piece, grown(box, SLACK))]
-        labels = [
-            p for p in held if not is_prose(p) and not is_caption(p.text) and not any(inside(p, text) for text in texts)
+        # An axis's numbers stand just outside what is drawn.
+        held = [p for p in pieces if inside(p, grown(box, AXIS_REACH if is_value(p.text) and box in art else SLACK))]
+        held = [piece for piece in held if not is_caption(piece.text)]
+        labels = [p for p in held if not is_prose(p) and not any(inside(p, text) for text in texts)
         ]
         if sum(len(piece.text) for piece in labels) * 2 < sum(len(piece.text) for piece in held):
             continue

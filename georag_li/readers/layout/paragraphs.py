@@ -135,7 +135,9 @@ def continues(lines: list[Line], line: Line) -> bool:
     together = line.group is not None and line.group is last.group
     if abs(before.size - piece.size) > tolerance * piece.size * (2 if together else 1) or LEADER.search(last.text):
         return False
-    if is_caption(line.text) and (ended or piece.bold or line.indent > INDENT or is_caption(lines[0].text)):
+    if is_caption(line.text) and (
+        ended or piece.bold or line.indent > INDENT or line.column is not last.column or is_caption(lines[0].text)
+    ):
         return False
     if together and (line.is_heading or line.is_caption):
         return not line.starts_item and (before.bold == piece.bold or line.is_caption)

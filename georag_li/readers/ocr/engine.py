@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from georag_li.errors import GeoragError
-from georag_li.readers.options import OcrEngine
+from georag_li.settings import OcrEngine
 
 Pixels = np.ndarray[Any, Any]
 _loading = threading.Lock()
@@ -52,7 +52,7 @@ def load_engine(choice: OcrEngine) -> Engine:
 
 @cache
 def _load(choice: OcrEngine) -> Engine:
-    if choice.name == "paddleocr":
+    if choice.engine == "paddleocr":
         from georag_li.readers.ocr.paddle import PaddleEngine
 
         return PaddleEngine(choice)

@@ -16,10 +16,12 @@ from georag_li.readers.ocr.pixels import cut_out
 from georag_li.readers.ocr.scripts import with_scripts
 
 ILLEGIBLE = "[illegible]"
+SMUDGED = "part of a line is illegible"
 MIN_LINE_CONFIDENCE = 0.5
+UNREAD_INK = 2.0  # ems between two characters that were read
 DOUBTFUL_LINE = 0.75
 MAX_SPECK = 24  # points; an unread mark this short is dirt or a binding hole
-DASH = 0.2  # of its length, at most, for a lone stroke's height
+DASH = 0.22  # of its picture's height, at most, for a lone stroke
 HAN_INK, CAPITAL_INK, X_HEIGHT, MIN_INK = 0.92, 0.72, 0.5, 0.6  # ems
 
 
@@ -40,7 +42,7 @@ def read_words(sheet: Sheet, corners: Pixels, engine: Engine) -> list[Word]:
     rows = _own_rows(profile)
     marks[: max(0, rows[0] - len(rows) // 3)] = marks[rows[-1] + len(rows) // 3 + 1 :] = False
     width = int(columns[-1] - columns[0] + 1)
-    if len(rows) < DASH * min(width, picture.shape[0]) and width < 2 * picture.shape[0]:
+    if len(rows) < DASH * picture.shape[0] and 1.5 * len(rows) < width < 2 * picture.shape[0]:
         characters, rows = [Character("—", 0.5, 1.0)], range(picture.shape[0] // 6, picture.shape[0] * 5 // 6 + 1)
         profile = np.ones_like(profile)
     else:
@@ -60,6 +62,11 @@ def read_words(sheet: Sheet, corners: Pixels, engine: Engine) -> list[Word]:
             doubts.setdefault(characters.index(next(c for c in characters if c.text != " ")), "OCR is unsure of a line")
     size, baseline = _type_of("".join(c.text for c in seen), rows, profile)
     left, y = float(corners[[0, 3], 0].mean()), float(corners[:2, 1].mean()) + baseline - (ASCENT - 0.5) * size
+    for index, (before, after) in enumerate(itertools.pairwise(characters)):
+        start, end = (round(character.place * picture.shape[1]) for character in (before, after))
+        is_inked = end - start > UNREAD_INK * size and marks[:, start:end].mean() > 0.6 * marks.mean()
+        if is_inked or max(before.confidence, after.confidence) < MIN_LINE_CONFIDENCE:
+            doubts.setdefault(index, SMUDGED)
     words = []
     for group, start, end, spaced in _groups(characters, columns, picture.shape[1], size):
         text = "".join(characters[index].text for index in group)

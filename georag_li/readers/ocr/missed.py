@@ -1,16 +1,24 @@
 """What the detector missed: the ends of lines that it cut short, and lone figures and dashes in tables."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
-from georag_li.readers.layout.geometry import Rule
+from georag_li.readers.layout.geometry import Piece, Rule, Word, rows_of
 from georag_li.readers.ocr.engine import Pixels
+from georag_li.readers.ocr.lines import ILLEGIBLE, SMUDGED
+from georag_li.readers.ocr.pixels import DARK, FAINT_CONTRAST
 
 MAX_GROWTH = 1.5  # type heights at each end of a line
 LETTER_GAP = 0.35  # type heights
 MARGIN = 0.25
 MAX_ROW = 4
 MIN_APART = 0.4
+MIN_SMUDGE, MAX_SMUDGE = 1.3, 8
+SMUDGE_DARKNESS = 0.45  # of the words beside it
 
 
 def completed(lines: list[Pixels], ink: Pixels, type_height: float) -> list[Pixels]:
@@ -65,3 +73,33 @@ def _covered(lines: list[Pixels], ink: Pixels) -> Pixels:
     for line in lines:
         cv2.fillConvexPoly(mask, np.round(line).astype(np.int32), (1,))
     return mask
+
+
+def smudges(words: list[Word], grey: Pixels, scale: float) -> Iterator[Word]:
+    """Gaps within a line that are nearly as dark as its words. Something stood there."""
+
+    def darkness(x0: float, x1: float, line: Word) -> float:
+        top, bottom, left, right = (
+            round(max(0, n * scale)) for n in (line.y0 - line.size / 4, line.y1 + line.size / 4, x0, x1)
+        )
+        rows = grey[top:bottom, left:right].mean(axis=1) if left < min(right, grey.shape[1]) else np.zeros(0)
+        if len(rows) <= 3 or np.median(rows) < DARK:
+            return 0.0
+        above, middle, below = np.array_split(rows, 3)
+        return float(min(above.max(), below.max()) - middle.mean())
+
+    for row in rows_of(Piece.of([word]) for word in words):
+        for before, after in pairwise(piece.words[0] for piece in row):
+            size, gap = before.size, after.x0 - before.x1
+            if MIN_SMUDGE * size < gap < MAX_SMUDGE * size:
+                own = darkness(before.x1 + size / 3, after.x0 - size / 3, before)
+                if own > max(SMUDGE_DARKNESS * darkness(before.x0, before.x1, before), FAINT_CONTRAST):
+                    yield replace(
+                        before,
+                        text=ILLEGIBLE,
+                        x0=before.x1 + size / 4,
+                        x1=after.x0 - size / 4,
+                        original="",
+                        confidence=0,
+                        doubt=SMUDGED,
+                    )

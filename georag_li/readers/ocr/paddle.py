@@ -16,7 +16,7 @@ from georag_li.document.scripts import is_wide
 from georag_li.errors import import_extra
 from georag_li.readers.ocr.engine import Character, Pixels, model_files
 from georag_li.readers.ocr.rapid import LINE_HEIGHT, WIDENING, alphabet
-from georag_li.readers.options import CPU, OcrEngine
+from georag_li.settings import CPU, OcrEngine
 
 _DECODE = {"DecodeImage": {"channel_first": False, "img_mode": "BGR"}}
 

@@ -12,7 +12,7 @@ import numpy as np
 from georag_li.readers.layout.geometry import ASCENT, Page, Rule, Word, merge_rules
 from georag_li.readers.ocr.engine import Engine, Pixels
 from georag_li.readers.ocr.lines import ILLEGIBLE, Sheet, read_words
-from georag_li.readers.ocr.missed import completed, missed_cells
+from georag_li.readers.ocr.missed import completed, missed_cells, smudges
 from georag_li.readers.ocr.pixels import (
     cut_out,
     grey_without_seals,
@@ -67,6 +67,7 @@ def read_scan(colour: Pixels, scale: float, engine: Engine, pool: Executor) -> P
     parts = [part for line in lines for part in _between_walls(line, upright)]
     page.words = [word for words in pool.map(lambda part: read_words(sheet, part, engine), parts) for word in words]
     _even_out(page.words)
+    page.words += list(smudges(page.words, grey, scale))
     for (x0, y0, x1, y1), is_writing in unread_areas(grey, lines, scale):
         if is_writing or not page.words:
             page.words.append(
@@ -83,7 +84,9 @@ def _find_lines(grey: Pixels, scale: float, engine: Engine) -> list[Pixels]:
     most = min(1.5, (MAX_DETECTION_PIXELS / grey.size) ** 0.5)
     shrink = min(most, max(DETECTION_DPI / 72 / scale, MIN_DETECTION_SIDE / max(grey.shape)))
     lines = engine.find_lines(cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA))
-    height = median([min(np.linalg.norm(line[0] - line[other]) for other in (1, 3)) for line in lines] or [math.inf])
+    height = median(
+        [min(float(np.linalg.norm(line[0] - line[other])) for other in (1, 3)) for line in lines] or [math.inf]
+    )
     if height < MIN_DETECTED_HEIGHT and most > 1.3 * shrink:
         shrink = min(most, 1.4 * shrink * MIN_DETECTED_HEIGHT / float(height))
         lines = engine.find_lines(cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA))

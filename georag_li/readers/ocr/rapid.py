@@ -12,7 +12,7 @@ from georag_li import __version__
 from georag_li.errors import GeoragError
 from georag_li.readers.ocr.cache import cached
 from georag_li.readers.ocr.engine import Character, Pixels, model_files
-from georag_li.readers.options import CPU, OcrEngine
+from georag_li.settings import CPU, OcrEngine
 
 LINE_HEIGHT = 48  # pixels, as the model was trained
 NARROWING = 0.8  # lines are read as well at this width, and sooner

@@ -68,7 +68,7 @@ def _read(scan: Scan, options: ReadOptions, pool: Executor) -> tuple[Page, OcrRe
     page.art, page.preview = list(map(tuple, art)), b64decode(preview)
     characters = sum(len(word.text) for word in page.words)
     confidence = sum(word.confidence * len(word.text) for word in page.words) / characters if characters else 1.0
-    engine, dpi = options.ocr_engine.name, round(scan.scale * 72)
+    engine, dpi = options.ocr_engine.engine, round(scan.scale * 72)
     return page, OcrRecord(scan.number, engine, dpi, round(turn - skew, 2), round(confidence, 3), seconds)
 
 

@@ -90,7 +90,10 @@ def _scans(
     for number in range(1, document.page_count + 1):
         try:
             source = document[number - 1]
+            pymupdf.TOOLS.reset_mupdf_warnings()
             layer = TextLayer(source)
+            if damage := _damage(source, layer):
+                parsed.notices.append(Problem(f"page {number} is damaged: {damage}", Status.PARTIAL, number))
             reason = "OCR was forced" if options.ocr == Ocr.FORCE else reason_for_ocr(source, layer)
             areas = [source.rect]
             if reason is None:
@@ -108,6 +111,16 @@ def _scans(
                 yield scan
         except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
             parsed.notices.append(Problem(f"page {number} is damaged: {error}", Status.PARTIAL, number))
+
+
+def _damage(source: pymupdf.Page, layer: TextLayer) -> str:
+    """MuPDF shows what it can of a broken page, and only warns of the rest."""
+    if source.parent.xref_get_key(source.xref, "Type")[1] != "/Page" and not layer.page.words:
+        return "it is missing"
+    warnings = pymupdf.TOOLS.mupdf_warnings()
+    found = re.search(r".*(?:zlib error|premature end).*", warnings)
+    found = found or (None if layer.page.words else re.search(r".*(?:cannot load object|not a stream).*", warnings))
+    return found[0] if found else ""
 
 
 def _scan(source: pymupdf.Page, area: pymupdf.Rect, dpi: int) -> Scan:

@@ -1,7 +1,7 @@
 """An HTML tree as blocks, in document order. Nothing is judged here but structure."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import lxml.html
@@ -20,7 +20,7 @@ _BLOCK_TAGS = frozenset(
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _KINDS = {"li": Kind.LIST, "caption": Kind.CAPTION, "figcaption": Kind.CAPTION}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_CITATION = re.compile(r"\s*(?:\[[\d\s,，–-]+\]\s*)+")
+_CITATION = re.compile(r"\s*(?:\[(?:注|[a-z]\b|note)?[\d\s,，:：–-]*\]\s*)+")
 _SHIFT = re.compile(r"vertical-align\s*:\s*(super|sub)")
 MAX_DATA_CELL = 300  # characters; a longer cell with paragraphs in it holds a page, not a value
 
@@ -46,16 +46,25 @@ def parse_html(text: str) -> HtmlElement:
 
 def prepare(root: HtmlElement) -> None:
     """Drop what no reader sees, and write raised and lowered digits as Unicode."""
-    for element in list(root.iter(etree.Element)):
-        style = element.get("style", "")
-        if element is not root and (element.tag in UNSEEN or (_HIDDEN.search(style) and element.tag != "body")):
-            element.drop_tree()
-        elif element.tag in ("sup", "sub") or (style and _SHIFT.search(style) and element.tag == "span"):
-            text = element.text_content()
-            is_low = element.tag == "sub" or (element.tag == "span" and "super" not in style)
-            for child in list(element):
-                element.remove(child)
-            element.text = "" if _CITATION.fullmatch(text) else lowered(text) if is_low else raised(text)
+    etree.strip_elements(root, *UNSEEN, with_tail=False)
+    styled = root.xpath("body//*[@style]")
+    hidden = {element for element in styled if _HIDDEN.search(element.get("style"))}
+    sizes = {element: _size(element) for element in hidden if hidden.isdisjoint(element.iterancestors())}
+    # Some pages hide their content until a script has run.
+    if sizes and max(sizes.values()) > max(MAX_DATA_CELL, _size(root) - sum(sizes.values())):
+        hidden.remove(max(sizes, key=sizes.__getitem__))
+    for element in (*hidden, *root.xpath("//span[@class='mw-editsection']")):
+        element.drop_tree()
+    shifted = [element for element in styled if element.tag == "span" and _SHIFT.search(element.get("style"))]
+    for element in (*root.iter("sup", "sub"), *shifted):
+        text = element.text_content()
+        is_low = element.tag == "sub" or (element.tag == "span" and "super" not in element.get("style"))
+        del element[:]
+        element.text = "" if _CITATION.fullmatch(text) else lowered(text) if is_low else raised(text)
+
+
+def _size(element: HtmlElement) -> int:
+    return len("".join(element.text_content().split()))
 
 
 def read_fragment(html: str) -> list[Block]:
@@ -74,6 +83,7 @@ def passages(root: HtmlElement) -> list[Passage]:
 class _Walker:
     found: list[Passage] = field(default_factory=list)
     pieces: list[str] = field(default_factory=list)
+    links: list[tuple[str, str]] = field(default_factory=list)
     linked: int = 0  # characters of the open block that are in links, and in bold
     bold: int = 0
 
@@ -86,6 +96,8 @@ class _Walker:
             tag = element.tag
             if tag in _BLOCK_TAGS or tag == "br":
                 self._close(owners, depths["blockquote"] > 0)
+            if tag == "a" and event == "start":
+                self.links += _links([element])
             if tag in depths:
                 depths[tag] += 1 if event == "start" else -1
             text = element.text if event == "start" else None if element is root else element.tail
@@ -117,11 +129,17 @@ class _Walker:
                 text,
                 [Locator(line=owner.sourceline)],
                 _HEADINGS.get(item.tag),
+                links=self.links,
                 quoted=quoted,
                 bold=self.bold >= size,
             )
             self.found.append(Passage(block, owner, self.linked / size))
+            self.links = []
         self.pieces, self.linked, self.bold = [], 0, 0
+
+
+def _links(anchors: Iterable[HtmlElement]) -> list[tuple[str, str]]:
+    return [(one_line(anchor.text_content()), anchor.get("href", "")) for anchor in anchors if anchor.get("href")]
 
 
 def one_line(text: str) -> str:
@@ -144,6 +162,8 @@ def _rows(table: HtmlElement) -> list[HtmlElement]:
 def is_data_table(table: HtmlElement) -> bool:
     """As opposed to one that lays out the page."""
     rows = [row.xpath("td|th") for row in _rows(table)]
+    if table.get("role") == "table" and rows:
+        return True
     if len(rows) < 2 or max(map(len, rows)) < 2 or table.get("role") == "presentation":
         return False
     if table.xpath(".//table|.//h1|.//h2"):
@@ -173,7 +193,9 @@ def _whole(element: HtmlElement) -> Iterator[Passage]:
     linked = sum(len(one_line(link.text_content())) for link in element.iter("a"))
     if len(table):
         yield Passage(
-            Block(Kind.TABLE, spans=spans, table=table), element, linked / len(one_line(element.text_content()) or " ")
+            Block(Kind.TABLE, spans=spans, table=table, links=_links(element.iter("a"))),
+            element,
+            linked / len(one_line(element.text_content()) or " "),
         )
 
 

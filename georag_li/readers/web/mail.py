@@ -28,6 +28,8 @@ def read_mime(data: bytes, parsed: ParsedFile) -> None:
         if is_page:
             from georag_li.readers.web.page import read_html
 
+            places = (body["Content-Location"], message["Snapshot-Content-Location"])
+            parsed.url = next((str(place) for place in places if str(place).startswith("http")), "")
             read_html(text, parsed)
             return
         from georag_li.readers.web.dom import read_fragment

@@ -1,0 +1,1 @@
+"""Fetching pages from the web, politely, to be read as saved files."""
