@@ -7,6 +7,11 @@ from hypothesis import strategies as st
 from PIL import Image
 from sheets_of_paper import PROSE, Paper
 
+from georag_li.readers.layout.aligned_tables import aligned_grid
+from georag_li.readers.layout.geometry import pieces_of
+from georag_li.readers.pdf.second_opinion import check_table
+from georag_li.readers.pdf.text_layer import TextLayer
+
 XS = (72, 190, 290, 390, 490)
 
 
@@ -62,9 +67,18 @@ def test_two_numbers_in_one_cell_are_flagged_and_get_a_second_opinion(read):
     agreed = read(paper.bytes(), "a.pdf")
     assert problems(agreed) == ["two numbers share a cell, so this row's columns may be shifted"] * 2
     assert agreed.blocks[0].confidence == 1
-    paper = long_paper()  # wide enough apart that pdfplumber sees another column
-    paper.table([["Hole", "Depth from", "To", "Cu"], *([f"DH{n}", f"{n}", "1.5", "0.2"] for n in range(1, 7)), *[["DH8", "8        2", "", "0.8"]] * 2], XS)
-    assert 0.6 <= read(paper.bytes(), "a.pdf").blocks[0].confidence < 1
+
+
+def test_pdfplumber_lowers_the_confidence_of_cells_that_it_reads_otherwise():
+    paper = Paper()
+    paper.table(
+        [["Hole", "From", "To", "Cu"], *([f"DH{n}", f"{n}0.25", f"{n}1.75", f"0.{n}"] for n in range(1, 7))], XS
+    )
+    page = TextLayer(paper.pdf[0]).page
+    grid = aligned_grid(pieces_of(page.words), [])
+    grid.cells = [[hole, top + bottom, grade] for hole, top, bottom, grade in grid.cells]
+    check_table(paper.pdf[0], page, grid)
+    assert grid.confidence == 0.6
 
 
 def test_a_charts_labels_are_a_figure_with_its_caption(read):

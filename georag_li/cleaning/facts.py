@@ -2,7 +2,7 @@
 
 import re
 
-from georag_li.cleaning.headings import STANDARD_TITLES, looks_like_title
+from georag_li.cleaning.headings import STANDARD_TITLES, likely_title, looks_like_title
 from georag_li.cleaning.numbering import read_label
 from georag_li.document import Block, Kind, ParsedFile
 from georag_li.geology.projections import stated_grid
@@ -44,8 +44,8 @@ def _title(blocks: list[Block]) -> str:
     ]
     if not candidates:
         return ""
-    largest = max(candidates, key=lambda block: block.size or 0)
-    if largest.size and largest.kind == Kind.HEADING:
+    largest = likely_title(candidates)
+    if largest and largest.size and largest.kind == Kind.HEADING:
         return largest.text
     first = next((block for block in candidates if block.kind == Kind.HEADING), candidates[0])
     opens = any(first is block for block in blocks[: 3 if first.kind == Kind.HEADING else 1])

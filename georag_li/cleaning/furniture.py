@@ -1,7 +1,7 @@
 """Front matter that would be found in place of the content: contents pages and a cover's boilerplate."""
 
 import re
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from georag_li.cleaning.numbering import read_label
 from georag_li.document import Block, Kind
@@ -24,6 +24,7 @@ MAX_ENTRY = 120  # characters
 
 def mark_contents(blocks: list[Block]) -> None:
     body = [block for block in blocks if block.in_body]
+    _mark_contents_pages(body)
     run: list[int] = []
     entries = 0
     for index, block in enumerate([*body, None]):
@@ -36,6 +37,22 @@ def mark_contents(blocks: list[Block]) -> None:
                 for entry in body[run[0] : run[-1] + 1]:
                     entry.kind, entry.level = Kind.FURNITURE, None
             run, entries = [], 0
+
+
+def _mark_contents_pages(body: list[Block]) -> None:
+    """OCR loses the leaders. A page of short numbered lines under the title is still the contents."""
+    for _, members in groupby(body, key=lambda block: block.place.page):
+        title, *rest = page = list(members)
+        if (
+            title.place.box
+            and _CONTENTS_TITLE.fullmatch(title.text)
+            and not any("。" in block.text or len(block.text) > 4 * MAX_ENTRY for block in rest)
+        ):
+            for block in (
+                page if sum(bool(block.table or read_label(block.text)) for block in rest) * 3 > len(rest) else ()
+            ):
+                block.text = block.text or " ".join(cell for row in block.table or () for cell in row)
+                block.kind, block.level, block.table = Kind.FURNITURE, None, None
 
 
 def _entries(block: Block, under_title: bool) -> int:

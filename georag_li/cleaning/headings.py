@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from itertools import takewhile
 from typing import NamedTuple
 
 from georag_li.cleaning.numbering import MAX_SKIP, Label, follows, read_label
@@ -18,6 +19,8 @@ STANDARD_TITLES = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_LIKE = re.compile(r"[。；;！=]|[，,、]$|[：:]\s?\S*\d|，.*，|[a-z)]{3}\.(?:$| [A-Z])|\n")
+_BANNER = re.compile("中华人民共和国.{0,12}标准|.*(?:发布|实施)")
+MAX_COVER_BLOCK = 300
 _SELF_EVIDENT = ("part", "chapter", "section", "appendix")  # no sentence begins so and stays short
 _LIST_FAMILIES = ("arabic", "bracket", "han_bracket", "roman", "article")
 # A family never nests under one of higher rank. Others nest in the order in which they appear.
@@ -82,7 +85,31 @@ def find_headings(blocks: list[Block]) -> None:
             is_heading = id(block) in in_sequence and after is not None and not _is_list_item(block, label, beside)
         if is_heading:
             block.kind = Kind.HEADING
+    _keep_title_of_cover(body)
     _set_levels([block for block in body if block.kind == Kind.HEADING], labels)
+
+
+def _keep_title_of_cover(body: list[Block]) -> None:
+    """On a cover every line is in large type, and none heads a section."""
+    cover = list(takewhile(lambda block: block.place.page == 1 and block.place.box, body))
+    if len(cover) < len(body) and all(
+        block.table is None and len(block.text) < MAX_COVER_BLOCK and "。" not in block.text for block in cover
+    ):
+        title = likely_title([block for block in cover if block.kind == Kind.HEADING])
+        for block in cover:
+            if block.kind == Kind.HEADING and block is not title and not read_label(block.text):
+                block.kind, block.level = Kind.PARAGRAPH, None
+
+
+def likely_title(blocks: list[Block]) -> Block | None:
+    """The largest, leaving out codes, logos and the line that every standard's cover has."""
+    worded = [
+        b
+        for b in blocks
+        if len(re.findall(r"[\u4e00-\u9fff]|[A-Za-z]{3,}", b.text)) > 1
+        and not _BANNER.fullmatch("".join(b.text.split()))
+    ]
+    return max(worded, key=lambda block: block.size or 0, default=None)
 
 
 def _is_in_title_case(text: str) -> bool:
@@ -169,7 +196,7 @@ def _describe(block: Block, label: Label | None) -> _Open:
     if label:
         depth = len(label.numbers) if label.family == "decimal" else 0
         return _Open(label.style, 0, _RANKS.get(label.family, _UNRANKED), depth, size)
-    if _is_standard(block) and not size:
+    if _is_standard(block) and (not size or (block.place.box and han_share(block.text))):
         return _Open("standard", 0, _RANKS["standard"], 0, size)
     return _Open((size, block.bold, block.italic, block.text.isupper()), 0, _UNRANKED, 0, size)
 

@@ -159,7 +159,7 @@ class ParsedFile:
     @property
     def problems(self) -> list[Problem]:
         problems = list(self.notices)
-        for block in self.blocks:
+        for block in (block for block in self.blocks if block.kind != Kind.FURNITURE):
             problems += [Problem(doubt, page=block.place.page, line=block.place.line) for doubt in block.doubts]
             if (table := block.table) is not None:
                 for row, doubt in islice(sorted(table.doubts.items()), MAX_ROW_PROBLEMS):

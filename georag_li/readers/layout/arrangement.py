@@ -162,8 +162,7 @@ def _figures(
         # An axis's numbers stand just outside what is drawn.
         held = [p for p in pieces if inside(p, grown(box, AXIS_REACH if is_value(p.text) and box in art else SLACK))]
         held = [piece for piece in held if not is_caption(piece.text)]
-        labels = [p for p in held if not is_prose(p) and not any(inside(p, text) for text in texts)
-        ]
+        labels = [p for p in held if not is_prose(p) and not any(inside(p, text) for text in texts)]
         if sum(len(piece.text) for piece in labels) * 2 < sum(len(piece.text) for piece in held):
             continue
         figure = Group(PICTURE, labels, *box)

@@ -50,7 +50,7 @@ def find_furniture(pages: Sequence[Page], pieces: Sequence[list[Piece]]) -> list
     def repeats(piece: Piece, page: Page) -> bool:
         near = 0
         for _, place in sightings[_key(piece)]:
-            near += abs(place - piece.y0 / page.height) <= SAME_PLACE
+            near += abs(place - piece.y0 / page.height) <= SAME_PLACE * (1 + page.is_scan)
             if near >= needed:
                 return True
         return False
@@ -85,7 +85,11 @@ def is_marginal(pieces: list[Piece], page: Page, others: list[Piece]) -> bool:
     _, top, _, bottom = bounds(pieces)
     if bottom < page.height * MARGIN or top > page.height * (1 - MARGIN):
         usual = median(piece.size for piece in others for _ in range(1 + len(piece.text) // 10))
-        return max(piece.size for piece in pieces) <= MAX_SIZE * usual and not is_caption(pieces[0].text)
+        return (
+            any(word.confidence for piece in pieces for word in piece.words)
+            and max(piece.size for piece in pieces) <= MAX_SIZE * usual
+            and not is_caption(pieces[0].text)
+        )
     return len(pieces) == 1 and _PAGE_NUMBER.fullmatch(pieces[0].text) is not None
 
 

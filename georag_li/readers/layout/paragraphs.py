@@ -12,7 +12,7 @@ from georag_li.cleaning.kinds import BULLET, is_caption
 from georag_li.cleaning.lines import SENTENCE_END, join_lines
 from georag_li.cleaning.numbering import read_label
 from georag_li.document import Block, Kind, Locator
-from georag_li.document.scripts import is_wide
+from georag_li.document.scripts import HAN, is_wide
 from georag_li.readers.layout.geometry import Page, Piece, Word, bounds
 from georag_li.readers.layout.items import CAPTION, FOOTNOTE, HEADINGS, Group
 
@@ -26,6 +26,7 @@ MAX_PAGE_GAP = 2  # a paragraph may go on after a page that holds only a figure
 WIDE_GAP = 2.5  # ems
 FOOTNOTE_SIZE = 0.93  # of the body's size, at most
 FOOTNOTE_ZONE = 0.7  # of the page's height, from its top
+_LETTER_SPACED = re.compile(f"(?:[{HAN}]+ )?(?:[{HAN}] )+[{HAN}]+")  # 前 言
 _FIELD = re.compile(r"[^\W\d]{2,6}[：:]")  # of a form, or a list of contacts
 FOOTNOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹①-⑳*†‡]|\d{1,2}[ )）]|收稿日期|基金项目|(?:第一)?作者简介")
 
@@ -206,6 +207,8 @@ def paragraph_block(lines: list[Line], vocabulary: Set[str]) -> Block:
     ]
     words = [word for line in lines for word in line.piece.words]
     block = Block(Kind.PARAGRAPH, join_lines((line.text for line in lines), vocabulary), spans)
+    if len(lines) == 1 and _LETTER_SPACED.fullmatch(block.text):
+        block.text = block.text.replace(" ", "")
     if lines[0].is_note:
         block.kind = Kind.FOOTNOTE
     elif lines[0].is_heading and may_be_heading(block.text) and not block.text.startswith(("•", "o ")):

@@ -64,7 +64,10 @@ def read_words(sheet: Sheet, corners: Pixels, engine: Engine) -> list[Word]:
     left, y = float(corners[[0, 3], 0].mean()), float(corners[:2, 1].mean()) + baseline - (ASCENT - 0.5) * size
     for index, (before, after) in enumerate(itertools.pairwise(characters)):
         start, end = (round(character.place * picture.shape[1]) for character in (before, after))
-        is_inked = end - start > UNREAD_INK * size and marks[:, start:end].mean() > 0.6 * marks.mean()
+        is_inked = (
+            end - start > UNREAD_INK * size
+            and 0.9 > marks[rows.start : rows.stop, start:end].mean() > 0.6 * marks[rows.start : rows.stop].mean()
+        )
         if is_inked or max(before.confidence, after.confidence) < MIN_LINE_CONFIDENCE:
             doubts.setdefault(index, SMUDGED)
     words = []

@@ -83,7 +83,7 @@ def smudges(words: list[Word], grey: Pixels, scale: float) -> Iterator[Word]:
             round(max(0, n * scale)) for n in (line.y0 - line.size / 4, line.y1 + line.size / 4, x0, x1)
         )
         rows = grey[top:bottom, left:right].mean(axis=1) if left < min(right, grey.shape[1]) else np.zeros(0)
-        if len(rows) <= 3 or np.median(rows) < DARK:
+        if len(rows) <= 3 or rows.min() < DARK:
             return 0.0
         above, middle, below = np.array_split(rows, 3)
         return float(min(above.max(), below.max()) - middle.mean())

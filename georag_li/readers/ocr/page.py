@@ -17,6 +17,7 @@ from georag_li.readers.ocr.pixels import (
     cut_out,
     grey_without_seals,
     ink_of,
+    lift_stains,
     rule_dark_rows,
     take_rules,
     turning,
@@ -37,6 +38,7 @@ PREVIEW_QUALITY = 70
 
 def read_scan(colour: Pixels, scale: float, engine: Engine, pool: Executor) -> Page:
     grey = grey_without_seals(colour, scale)
+    lift_stains(grey, scale)
     lines, turn = _lines_and_turn(grey, scale, engine)
     red, green, blue = cv2.split(colour)
     saturation = cv2.subtract(cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue))
@@ -56,7 +58,7 @@ def read_scan(colour: Pixels, scale: float, engine: Engine, pool: Executor) -> P
     sheet = Sheet(grey, saturation, scale)
     type_height = 0.75 * median([float(np.linalg.norm(line[0] - line[3])) for line in lines] or [14 * scale])
     ink = ink_of(grey)
-    level, upright = take_rules(grey, ink, type_height)
+    level, upright = take_rules(grey, ink, lines, type_height)
     rule_dark_rows(grey, ink, level, upright, lines, type_height)
     level, upright = merge_rules(level, type_height / 5), merge_rules(upright, type_height / 5)
     lines = completed(lines, ink, type_height)

@@ -12,6 +12,8 @@ from georag_li.readers.ocr.engine import Pixels
 INK_CONTRAST = 28  # grey levels below the paper around it
 FAINT_CONTRAST = 12
 PAPER_REACH = 61  # points within which some bare paper shows
+STAIN = 3.5  # points; a mark broader than this is no stroke of body type
+MIN_PRINT = 0.02  # share of a mark that is darker than the rest
 DARK = 110  # grey level
 SOLID = 0.6  # share of a coloured bar that is marked
 MIN_UNREAD = 60  # points across
@@ -35,6 +37,21 @@ def grey_without_seals(colour: Pixels, scale: float) -> Pixels:
                 np.minimum(seal, SEAL_RED), seal.copy(), 0, int(np.median(grey[::8, ::8])), cv2.NORM_MINMAX
             )
     return 255 - grey if np.percentile(grey[::8, ::8], 75) < DARK else grey  # a negative
+
+
+def lift_stains(grey: Pixels, scale: float) -> None:
+    """Where print shows darker through a broad mark, such as a publisher's watermark, the mark is divided out."""
+    side = round(STAIN * scale) | 1
+    ground = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
+    paper = float(np.percentile(grey[::8, ::8], 75))
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats((ground < 0.75 * paper).astype(np.uint8))
+    for label, (x, y, width, height, area) in enumerate(boxes.tolist()[1:], 1):
+        if min(width, height) > MIN_SEAL * scale:
+            window = np.s_[y : y + height, x : x + width]
+            own, under = labels[window] == label, ground[window].astype(np.float32) + 1
+            if np.count_nonzero(own & (grey[window] < 0.75 * under)) > MIN_PRINT * area and np.median(under[own]) > 40:
+                own = cv2.dilate(own.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
+                grey[window][own] = (paper * np.minimum(grey[window] / under, 1) ** 2)[own]
 
 
 def ink_of(grey: Pixels) -> Pixels:
@@ -79,9 +96,13 @@ def cut_out(grey: Pixels, corners: Pixels) -> Pixels:
     return cv2.warpAffine(grey, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
-def take_rules(grey: Pixels, ink: Pixels, type_height: float) -> tuple[list[Rule], list[Rule]]:
+def take_rules(grey: Pixels, ink: Pixels, lines: list[Pixels], type_height: float) -> tuple[list[Rule], list[Rule]]:
     """The level and upright rules, in pixels. They are wiped from the picture, where they would be read as 1 or -."""
-    level, level_mask = _rules(ink, round(3 * type_height), type_height)
+    clear = ink.copy()
+    for line in lines:  # what runs through the middle of a line of text is a stamp's edge, or a strike
+        middle = (line + line[::-1]) / 2
+        cv2.fillConvexPoly(clear, np.round((line + 2 * middle) / 3).astype(np.int32), (0,))
+    level, level_mask = _rules(clear, round(3 * type_height), type_height)
     upright, upright_mask = _rules(np.ascontiguousarray(ink.T), round(1.4 * type_height), type_height, level)
     mask = cv2.dilate(np.maximum(level_mask, upright_mask.T), np.ones((3, 3), np.uint8)) > 0
     grey[mask] = cv2.dilate(grey, np.ones((9, 9), np.uint8))[mask].clip(max=np.median(grey[::8, ::8]))
