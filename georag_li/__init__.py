@@ -20,7 +20,13 @@ if TYPE_CHECKING:
     from georag_li.readers.llama import GeoWebReader as GeoWebReader
     from georag_li.readers.llama import GeoWordReader as GeoWordReader
     from georag_li.readers.llama import file_extractor as file_extractor
+    from georag_li.retrieval.filters import Filters as Filters
     from georag_li.retrieval.knowledge_base import KnowledgeBase as KnowledgeBase
+    from georag_li.retrieval.postprocessors import CollapseDuplicates as CollapseDuplicates
+    from georag_li.retrieval.postprocessors import ConfidenceWeighting as ConfidenceWeighting
+    from georag_li.retrieval.postprocessors import Neighbours as Neighbours
+    from georag_li.retrieval.postprocessors import Reranker as Reranker
+    from georag_li.retrieval.postprocessors import RowFilter as RowFilter
     from georag_li.settings import OcrEngine as OcrEngine
 
 __version__ = "0.1.0"
@@ -34,6 +40,8 @@ _EXPORTS = {
     "readers.llama": "GeoCSVReader GeoDocument GeoExcelReader GeoHTMLReader GeoImageReader GeoMarkdownReader "
     "GeoPDFReader GeoReader GeoTextReader GeoWebReader GeoWordReader file_extractor",
     "retrieval.knowledge_base": "KnowledgeBase",
+    "retrieval.filters": "Filters",
+    "retrieval.postprocessors": "CollapseDuplicates ConfidenceWeighting Neighbours Reranker RowFilter",
     "settings": "OcrEngine",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}

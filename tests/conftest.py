@@ -98,3 +98,33 @@ def georag(*arguments, **kwargs):
 
 def json_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
+
+
+def tiny_model(folder, scores=False):
+    """A real BERT with seeded weights, so that tests need no download."""
+    import torch
+    from transformers import BertConfig, BertForSequenceClassification, BertModel, BertTokenizer
+
+    letters = "abcdefghijklmnopqrstuvwxyz0123456789"
+    han = sorted(
+        set("".join(path.read_bytes().decode("gb18030", "ignore") for path in EXAMPLE.glob("notes/*.txt")))
+        - set(letters)
+    )
+    words = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        *letters,
+        *(f"##{c}" for c in letters),
+        *filter(str.isalpha, han),
+    ]
+    tokenizer = BertTokenizer(vocab={word: index for index, word in enumerate(words)}, model_max_length=512)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    config = BertConfig(vocab_size=len(words), num_labels=1, initializer_range=0.3, **sizes)
+    model = (BertForSequenceClassification if scores else BertModel)(config).eval()
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return model, tokenizer

@@ -12,6 +12,7 @@ from georag_li.document.scripts import han_share
 
 MAX_CHINESE_HEADING, MAX_ENGLISH_HEADING = 42, 110  # characters
 LARGER_TYPE = 1.12  # times the body's size
+MUCH_LARGER, MANY = 1.45, 12
 NEIGHBOURS = 6  # labels of its family, either side, that may bear a number out
 STANDARD_TITLES = re.compile(
     r"(?:内容)?[摘提]要|前言|[绪引导序]言|绪论|序|结[论语]|结束语|参考文献|主要参考文献|致谢|后记|附录|"
@@ -66,7 +67,9 @@ def find_headings(blocks: list[Block]) -> None:
             continue
         label = labels.get(id(block))
         after = body[index + 1] if index + 1 < len(body) else None
-        larger = bool(block.size and size and block.size >= size * LARGER_TYPE)
+        # OCR only estimates sizes. Where headings are numbered, it takes more for a line without a number.
+        ratio = MUCH_LARGER if block.confidence < 1 and label is None and len(in_sequence) >= MANY else LARGER_TYPE
+        larger = bool(block.size and size and block.size >= size * ratio)
         beneath = min(size, after.size or size) if after else size
         stands_out = larger or (block.bold and not bold and (block.size or size) >= beneath * 0.95)
         stands_out = stands_out or (

@@ -2,13 +2,18 @@
 
 import json
 import re
+import sys
 import textwrap
+from collections.abc import Iterable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from georag_li.retrieval.about import Mention
-from georag_li.retrieval.hits import Hit
+from georag_li.retrieval.hits import Hits
+from georag_li.retrieval.rows import Row, write_csv
 
+_REMARKS = {"unmet": "does not meet: ", "note": "", "doubts": "check the source: "}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -22,18 +27,25 @@ def _print_json(value: object) -> None:
 
 
 def _print_passage(heading: str, text: str, metadata: dict[str, Any]) -> None:
-    doubts = f"\n[check the source: {metadata['doubts']}]" if "doubts" in metadata else ""
+    doubts = "".join(f"\n[{label}{metadata[key]}]" for key, label in _REMARKS.items() if key in metadata)
     lines = [line for line in (text + doubts).split("\n") if line and not line.startswith("|---")]
     print(harmless(heading + "\n" + textwrap.indent("\n".join(lines), "   ")), end="\n\n")
 
 
-def print_hits(query: str, hits: list[Hit], as_json: bool) -> None:
+def write_rows(rows: Iterable[Row], path: Path) -> None:
+    with path.open("x", encoding="utf-8-sig", newline="") as file:  # never over a file that is there
+        print(f"{write_csv(rows, file)} rows written to {path}", file=sys.stderr)
+
+
+def print_hits(query: str, hits: Hits, as_json: bool) -> None:
+    for line in (*[f"Understood: {hits.understood}"] * bool(hits.understood), *hits.notes):
+        print(harmless(line), file=sys.stderr if as_json else sys.stdout)
     if as_json:
         _print_json([asdict(hit) | {"citation": hit.citation, "excerpt": hit.excerpt(query)} for hit in hits])
         return
     for rank, hit in enumerate(hits, 1):
         _print_passage(f"{rank}. {hit.citation}", hit.excerpt(query), hit.metadata)
-    if not hits:
+    if not hits and not hits.notes:
         print("Nothing matches.")
 
 

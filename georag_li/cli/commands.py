@@ -213,20 +213,44 @@ def search(
     source: Annotated[Path | None, typer.Option("--from", metavar="PATH", help="Sync this first.", exists=True)] = None,
     k: Annotated[int, typer.Option("-k", min=1, metavar="N", help="How many hits.")] = 5,
     as_json: AsJson = False,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help='Such as "Cu > 0.5% and depth < 100 m".')
+    ] = None,
+    box: Annotated[
+        tuple[float, float, float, float] | None, typer.Option(metavar="W S E N", help="In degrees.")
+    ] = None,
+    near: Annotated[tuple[float, float, float] | None, typer.Option(metavar="LON LAT KM")] = None,
+    year: Annotated[str | None, typer.Option(metavar="YEAR[-YEAR]")] = None,
+    data_type: Annotated[
+        list[str] | None, typer.Option("--type", metavar="TYPE", help="text, table, comment, ...")
+    ] = None,
+    topic: Annotated[list[str] | None, typer.Option(metavar="NAME", help="assays, drill_logs, ...")] = None,
+    file: Annotated[str | None, typer.Option(metavar="TEXT", help="A part of its path, or a pattern with *.")] = None,
+    section: Annotated[str | None, typer.Option(metavar="TEXT", help="A part of its headings.")] = None,
+    min_confidence: Annotated[float | None, typer.Option(min=0, max=1, metavar="SHARE")] = None,
+    rows: Annotated[
+        Path | None, typer.Option("--csv", metavar="FILE", help="Write every matching row here.", dir_okay=False)
+    ] = None,
 ) -> None:
     """Find passages and rows, with their sources."""
-    from georag_li.cli.answers import print_hits
+    from georag_li.cli.answers import print_hits, write_rows
+    from georag_li.retrieval.filters import Filters, read_years
 
     status = 0
     with _plain_errors():
-        if not query.strip():
+        filters = Filters(
+            tuple(where or ()), box, near, read_years(year), data_type, topic, file, section, min_confidence
+        )
+        if not query.strip() and filters == Filters():
             raise GeoragError("the query is empty")
         knowledge_base = _open(db, must_exist=source is None)
         if source is not None:
             from georag_li.cli.reading import sync
 
             status = sync(knowledge_base, source)
-        print_hits(query, knowledge_base.search(query, k), as_json)
+        if rows is not None:
+            write_rows(knowledge_base.iter_rows(query, filters), rows)
+        print_hits(query, knowledge_base.search(query, k, filters), as_json)
     raise typer.Exit(status)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from georag_li.document.model import ParsedFile
 
+MAX_LISTED_PROBLEMS = 3
 _YEAR_IN_NAME = re.compile(r"(?<![\dA-Za-z])((?:19|20)\d\d)(?:(?:0[1-9]|1[0-2])(?:[0-3]\d)?)?(?![\dm])")
 
 
@@ -31,3 +32,8 @@ def file_metadata(parsed: ParsedFile) -> dict[str, Any]:
     if year := parsed.year or (in_name and int(in_name[1])):
         metadata["year"] = year
     return metadata | {key: value for key, value in (("url", parsed.url), ("date", parsed.date)) if value}
+
+
+def document_metadata(parsed: ParsedFile) -> dict[str, Any]:
+    problems = "; ".join(problem.message for problem in parsed.problems[:MAX_LISTED_PROBLEMS])
+    return file_metadata(parsed) | {"status": parsed.status.value} | ({"problems": problems} if problems else {})

@@ -20,6 +20,15 @@ def to_markdown(blocks: Iterable[Block]) -> str:
     return "".join(markdown_pieces(blocks))
 
 
+def is_rendering_of(text: str, blocks: Iterable[Block]) -> bool:
+    position = 0
+    for piece in markdown_pieces(blocks):
+        if not text.startswith(piece, position):
+            return False
+        position += len(piece)
+    return position == len(text)
+
+
 def markdown_pieces(blocks: Iterable[Block]) -> Iterator[str]:
     """The body in pieces of bounded size."""
     for index, block in enumerate(block for block in blocks if block.in_body):

@@ -146,6 +146,8 @@ def _column(name: str) -> Column:
     words = [word for word in _PUNCTUATION.split(_GRADE_WORDS.sub(" ", _STATISTIC.sub(" ", rest))) if word]
     if re.search(r"[A-Za-z\d]/[A-Z]", rest):
         return Column(name)  # a ratio such as Rb/Sr
+    if unit and _GRADE_WORDS.match(rest) and len(words) > 1 and not any(map(analyte_named, words[:-1])):
+        words = words[-1:]  # under 化学成分/%, a tier such as 主要成分 only groups the columns
     analyte = analyte_named(words[0]) if words else None
     same = all(
         analyte_named(word) == analyte or (_METHOD.fullmatch(word) and not analyte_named(word)) for word in words[1:]

@@ -1,10 +1,8 @@
 """The LlamaIndex node parser."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Sized
 from itertools import groupby, pairwise
-from pathlib import PurePath
 from typing import Any
 
 from llama_index.core.node_parser import NodeParser
@@ -20,20 +18,14 @@ from llama_index.core.schema import (
 from llama_index.core.utils import get_tqdm_iterable
 from pydantic import Field, field_serializer
 
-from georag_li.cleaning import clean
-from georag_li.document import ParsedFile
 from georag_li.document.identity import stable_id
-from georag_li.node_parsers.chunker import Chunk, chunk_file
-from georag_li.node_parsers.metadata import KEYS
+from georag_li.node_parsers.chunker import Chunk
+from georag_li.node_parsers.foreign import DOCUMENT_ONLY_KEYS, document_chunks
 from georag_li.node_parsers.nodes import to_node
 from georag_li.node_parsers.options import ChunkOptions
-from georag_li.readers.llama import DOCUMENT_ONLY_KEYS, GeoDocument
-from georag_li.readers.text.reader import read_body
+from georag_li.readers.llama import GeoDocument
 
 MAX_CHILDREN = 4
-ANCHOR_LENGTH = 20  # characters that find a chunk in its source
-SEARCH_REACH = 20_000
-_FILE_KEYS = ("source_file", "file_type", "sha256", "title", "year")
 
 
 class GeoNodeParser(NodeParser):
@@ -80,25 +72,12 @@ class GeoNodeParser(NodeParser):
     def _nodes_of(self, document: BaseNode, key: str) -> list[TextNode]:
         text = document.get_content(MetadataMode.NONE)
         parsed = document.parsed if isinstance(document, GeoDocument) and document.blocks_are_current() else None
-        is_own_text = parsed is not None
-        parsed = parsed or _parse_text(document, text)
-        inherited = (
-            {k: v for k, v in document.metadata.items() if k not in DOCUMENT_ONLY_KEYS} if self.include_metadata else {}
-        )
-        # What the user says of the file, such as its title or year, outranks what was found.
-        stated = {
-            name: inherited[name]
-            for name in _FILE_KEYS
-            if inherited.get(name) and (name != "file_type" or "sha256" in inherited)
+        inherited = {
+            k: v for k, v in document.metadata.items() if k not in DOCUMENT_ONLY_KEYS and self.include_metadata
         }
-        inherited = {name: value for name, value in inherited.items() if name not in KEYS} | _stated_page(document)
         source = document.source_node or RelatedNodeInfo(node_id=document.node_id, node_type=ObjectType.DOCUMENT)
         nodes = []
-        position = 0
-        for chunk in chunk_file(parsed, self._options(), key):
-            chunk.metadata |= inherited | stated
-            if not is_own_text:
-                position = chunk.metadata["char_offset"] = _offset_in(text, chunk, position)
+        for chunk in document_chunks(text, document.metadata, parsed, self._options(), key, inherited):
             node = to_node(chunk, document.excluded_embed_metadata_keys, document.excluded_llm_metadata_keys)
             node.relationships[NodeRelationship.SOURCE] = source
             if text.startswith(chunk.text, start := chunk.metadata["char_offset"]):
@@ -121,38 +100,6 @@ def _key(document: BaseNode) -> str:
     if "sha256" not in document.metadata and (path := document.metadata.get("file_path")):
         return stable_id(path, document.metadata.get("page_label"))
     return document.node_id
-
-
-def _stated_page(document: BaseNode) -> dict[str, int]:
-    """A page's label is what is printed on it; only a reader's `page_number` is known to count pages."""
-    page = document.metadata.get("page_number")
-    return {"page_number": page, "page_end": page} if isinstance(page, int) else {}
-
-
-def _parse_text(document: BaseNode, text: str) -> ParsedFile:
-    metadata = document.metadata
-    name = str(
-        metadata.get("source_file") or metadata.get("file_name") or PurePath(str(metadata.get("file_path", ""))).name
-    )
-    parsed = ParsedFile(name, sha256=hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest())
-    is_markdown = "sha256" in metadata or name.lower().endswith(".md") or text.startswith(("# ", "## "))
-    read_body(
-        text.replace("\r\n", "\n").replace("\r", "\n"), parsed, is_markdown, name.lower().endswith((".csv", ".tsv"))
-    )
-    clean(parsed)
-    parsed.file_type = PurePath(name).suffix.lstrip(".").lower() or parsed.file_type
-    return parsed
-
-
-def _offset_in(text: str, chunk: Chunk, earliest: int) -> int:
-    """Where a chunk begins in a text that is not our Markdown: by its words, or else by its first block's place."""
-    offset: int = chunk.metadata.pop("source_offset", earliest)
-    first_line = chunk.text.partition("\n")[0].lstrip("#> ")[:ANCHOR_LENGTH]
-    start = max(earliest, offset - ANCHOR_LENGTH)
-    for needle in (chunk.text, first_line):
-        if (found := text.find(needle, start, start + len(needle) + SEARCH_REACH)) >= 0:
-            return found
-    return offset
 
 
 def _parents(leaves: list[TextNode], source: RelatedNodeInfo, index: int) -> Iterator[TextNode]:

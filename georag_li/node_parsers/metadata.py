@@ -20,11 +20,11 @@ from georag_li.node_parsers.tables import TablePart
 Metadata = dict[str, Any]
 # What a model is shown with a chunk's text. Passages say only 本区 or 该矿体.
 EMBEDDED_KEYS = ("title", "section_path")
-LLM_KEYS = (*EMBEDDED_KEYS, "source_file", "page_number", "doubts")
+LLM_KEYS = (*EMBEDDED_KEYS, "source_file", "page_number", "doubts", "unmet", "note")
 KEYS = (
     *LLM_KEYS, "file_type", "data_type", "section_title", "char_offset", "chunk_index", "confidence", "sha256", "page_end",
     "line_number", "line_end", "paragraph_number", "sheet", "source_offset", "year", "keywords", "topic", "holes", "has_table",
-    "has_code", "has_formula", "lon_min", "lon_max", "lat_min", "lat_max", "author", "date", "url",
+    "has_code", "has_formula", "lon_min", "lon_max", "lat_min", "lat_max", "author", "date", "url", "datum", "null_value", "matched",
 )  # fmt: skip
 MAX_KEYWORDS = 12
 MAX_DOUBTS = 3
@@ -116,6 +116,12 @@ class TableContent:
             "has_table": True,
             "has_code": False,
             "has_formula": False,
+        }
+        is_projected = any(column.role in ("easting", "x") for column in self._columns)
+        self._shared |= {
+            key: value
+            for key, value in (("null_value", table.null), ("datum", is_projected and grid and str(grid)))
+            if value
         }
         self._shared |= _vocabulary(f"{heading}\n{' '.join(table.column_names)}", self._analytes)
 

@@ -11,6 +11,7 @@ from georag_li.document.markdown import BLOCK_GAP, table_head, table_rows
 from georag_li.geology.cells import is_value
 from georag_li.node_parsers.options import Budget
 from georag_li.node_parsers.outline import Excerpt, join
+from georag_li.node_parsers.passages import cells_of
 
 MAX_LEAD_LINE = 80  # characters; a longer paragraph is no title or note of units
 MAX_LEAD_BLOCKS = 3
@@ -92,7 +93,7 @@ def sample_of(table: Table) -> str:
 
 def is_band(line: str) -> bool:
     """A row that only names the rows beneath it, such as `Inferred`."""
-    cells = line[2:-2].split(" | ")
+    cells = cells_of(line)
     return (
         len(cells) > 1
         and 0 < len(cells[0]) <= MAX_LEAD_LINE

@@ -14,8 +14,8 @@ from llama_index.core.schema import Document, MediaResource
 from pydantic import Field, InstanceOf
 
 from georag_li.document import Block, ParsedFile, Problem, Status
-from georag_li.document.identity import file_id, file_metadata
-from georag_li.document.markdown import markdown_pieces, to_markdown
+from georag_li.document.identity import document_metadata, file_id
+from georag_li.document.markdown import is_rendering_of, to_markdown
 from georag_li.readers.options import ReadOptions
 from georag_li.readers.parsing import parse_file, parse_files
 from georag_li.readers.sources import find_sources
@@ -23,8 +23,6 @@ from georag_li.settings import OcrEngine, settings
 
 log = logging.getLogger(__name__)
 
-DOCUMENT_ONLY_KEYS = ("status", "problems")
-MAX_LISTED_PROBLEMS = 3
 PathLike = str | os.PathLike[str]
 
 
@@ -40,12 +38,7 @@ class GeoDocument(Document):
 
     def blocks_are_current(self) -> bool:
         """False once a transformation has changed the text."""
-        text, position = self.text, 0
-        for piece in markdown_pieces(self.blocks):
-            if not text.startswith(piece, position):
-                return False
-            position += len(piece)
-        return position == len(text)
+        return is_rendering_of(self.text, self.blocks)
 
 
 class GeoReader(BaseReader):
@@ -84,9 +77,8 @@ class GeoReader(BaseReader):
 
 
 def to_document(parsed: ParsedFile, extra_info: dict[str, Any]) -> GeoDocument:
-    metadata = file_metadata(parsed) | {"status": parsed.status.value}
-    if problems := parsed.problems:
-        metadata["problems"] = "; ".join(problem.message for problem in problems[:MAX_LISTED_PROBLEMS])
+    metadata = document_metadata(parsed)
+    if "problems" in metadata:
         log.log(
             logging.INFO if parsed.status == Status.REVIEW else logging.WARNING,
             "%s: %s: %s",

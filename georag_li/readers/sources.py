@@ -15,7 +15,7 @@ MAX_FILE_BYTES = 2 << 30
 # A folder that holds this file is our own output, and is never read back as a source.
 OUTPUT_MARKER = ".georag"
 # A knowledge base may also be kept in the archive's own folder.
-_OWN_FILES = ("georag.sqlite", "georag-keywords", "georag-vectors")
+_OWN_FILES = ("georag.sqlite", "georag-keywords", "georag-values", "georag-vectors")
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "system volume information")
 
 

@@ -7,7 +7,8 @@ from georag_li.geology.measurements import extract_measurements
 from georag_li.geology.names import name_pattern
 from georag_li.geology.quantities import Measurement
 from georag_li.geology.search_text import fold
-from georag_li.retrieval.hits import Hit, split_passage
+from georag_li.node_parsers.passages import split_passage
+from georag_li.retrieval.hits import Hit
 
 
 @dataclass

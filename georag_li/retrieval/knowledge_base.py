@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,20 +13,30 @@ from filelock import FileLock, Timeout
 
 from georag_li.errors import GeoragError
 from georag_li.geology.search_text import CONCEPT_MARK, search_tokens
+from georag_li.node_parsers.chunker import Chunk
 from georag_li.node_parsers.options import ChunkOptions
 from georag_li.readers.options import ReadOptions
 from georag_li.readers.sources import mark_as_output
 from georag_li.retrieval.about import Mention, mentions
-from georag_li.retrieval.hits import Hit
-from georag_li.retrieval.ranking import CANDIDATES, fuse, query_weights
+from georag_li.retrieval.filters import Filters, Test
+from georag_li.retrieval.hits import Hit, Hits
+from georag_li.retrieval.query import read_where, understand
+from georag_li.retrieval.rows import Row, selected_rows
+from georag_li.retrieval.search import Search
+from georag_li.retrieval.selection import all_of, select
+from georag_li.retrieval.snapshot import Snapshot
 from georag_li.store.database import Database
 from georag_li.store.derived import DerivedIndex, Progress, no_progress
 from georag_li.store.embedders import Embedder, NamedModel
 from georag_li.store.keywords import KeywordIndex
 from georag_li.store.sync import FileState, Sync, SyncReport
+from georag_li.store.values import ValueIndex
 from georag_li.store.vectors import VectorIndex
 
 if TYPE_CHECKING:
+    from llama_index.core.vector_stores.types import MetadataFilters
+    from pandas import DataFrame
+
     from georag_li.retrieval.retriever import GeoRetriever
 
 log = logging.getLogger(__name__)
@@ -41,6 +51,8 @@ class KnowledgeBase:
         self._database = Database(self.path)
         self._lock = FileLock(self.path / ".sync.lock")
         self._keywords = KeywordIndex(self._database, self.path)
+        self._values = ValueIndex(self._database, self.path)
+        self._snapshot: Snapshot | None = None
         self._embed_model = embed_model
         self._is_checked = False
 
@@ -66,7 +78,7 @@ class KnowledgeBase:
 
     @property
     def _indexes(self) -> list[DerivedIndex]:
-        return [index for index in (self._keywords, self._vectors) if index is not None]
+        return [index for index in (self._keywords, self._values, self._vectors) if index is not None]
 
     def sync(
         self,
@@ -117,16 +129,32 @@ class KnowledgeBase:
     def __bool__(self) -> bool:
         return True
 
-    def search(self, query: str, top_k: int = 5) -> list[Hit]:
+    def search(
+        self, query: str, top_k: int = 5, filters: "Filters | MetadataFilters | None" = None, terms: str = ""
+    ) -> Hits:
+        """Hits that meet the question's conditions come first, and others are marked `unmet`. Filters never relax."""
         if top_k < 1:
             raise GeoragError(f"the number of hits must be at least 1, not {top_k}")
-        self._repair()
-        limit = max(CANDIDATES, 2 * top_k)
-        dense = self._vectors.search(query, limit) if self._vectors and query.strip() else {}
-        hits = self._hits(fuse(self._keywords.search(query_weights(query), limit), dense))
-        return sorted(hits, key=lambda hit: (-hit.score, hit.metadata["source_file"], hit.metadata["chunk_index"]))[
-            :top_k
-        ]
+        snapshot = self._current()
+        asked = understand(query, lambda: snapshot.keys)
+        asked.words += f"\n{terms}" * bool(terms)
+        return Search(self._database, snapshot, self._vectors).run(asked, self._tests(filters, snapshot), top_k)
+
+    def iter_rows(self, query: str = "", filters: "Filters | MetadataFilters | None" = None) -> Iterator[Row]:
+        """Every row and sentence that meets the question's conditions and the filters, with its source."""
+        snapshot = self._current()
+        asked = understand(query, lambda: snapshot.keys)
+        if asked.ignored or not (tests := [*self._tests(filters, snapshot), *asked.required, *asked.tests]):
+            raise GeoragError(
+                f"no condition was understood in {(asked.ignored or [query])[0]!r}: write it as `Cu > 0.5%`"
+            )
+        return selected_rows(self._database, select(all_of(tests), snapshot))
+
+    def rows(self, query: str = "", filters: "Filters | MetadataFilters | None" = None) -> "DataFrame":
+        """`iter_rows` as a DataFrame."""
+        from pandas import DataFrame
+
+        return DataFrame(list(self.iter_rows(query, filters)))
 
     def as_retriever(self, similarity_top_k: int = 5, **kwargs: Any) -> "GeoRetriever":
         from georag_li.retrieval.retriever import GeoRetriever
@@ -135,7 +163,6 @@ class KnowledgeBase:
 
     def about(self, name: str) -> list[Mention]:
         """Every row and sentence on one hole, ore body or deposit, cited, with its measurements."""
-        self._repair()
         # Words are cut differently in a sentence than alone; pairs of characters, letters and numbers are not.
         tokens = [
             t
@@ -144,15 +171,29 @@ class KnowledgeBase:
         ]
         if not tokens:
             raise GeoragError(f"{name!r} is too short to look up")
-        return mentions(
-            name, self._hits(self._keywords.search(dict.fromkeys(tokens, 1.0), max(len(self), 1), require_all=True))
-        )
+        found = self._current().keywords.search(dict.fromkeys(tokens, 1.0), max(len(self), 1), require_all=True)
+        return mentions(name, (Hit(c.id, c.text, c.metadata, 0) for c in self._database.chunks(found).values()))
 
-    def _hits(self, scores: dict[int, float]) -> list[Hit]:
-        return [
-            Hit(chunk.id, chunk.text, chunk.metadata, scores[number])
-            for number, chunk in self._database.chunks(scores).items()
-        ]
+    def neighbours(self, node_id: str, source: str, index: int, reach: int = 1) -> list[Chunk]:
+        """The chunks around one, itself included, in their file's order."""
+        return self._database.around(node_id, source, index, reach)
+
+    @staticmethod
+    def _tests(filters: "Filters | MetadataFilters | None", snapshot: Snapshot) -> list[Test]:
+        if filters is None:
+            return []
+        if isinstance(filters, Filters):
+            return filters.tests(lambda text: read_where(text, snapshot.keys))
+        from georag_li.retrieval.metadata_filters import to_test
+
+        return [to_test(filters, snapshot.keys)] if filters.filters else []
+
+    def _current(self) -> Snapshot:
+        self._repair()
+        stamp = self._keywords.stamp, self._values.stamp
+        if self._snapshot is None or self._snapshot.stamp != stamp:
+            self._snapshot = Snapshot(self._database, self._keywords, self._values, stamp)
+        return self._snapshot
 
     def _repair(self) -> None:
         """Catch up after an interrupted sync, a deleted index or a new model. A running sync will do it itself."""

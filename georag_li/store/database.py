@@ -166,6 +166,24 @@ class Database:
                 chunk.metadata["doubts"] = "; ".join(filter(None, (STALE, chunk.metadata.get("doubts"))))
         return found
 
+    def around(self, chunk_id: str, source: str, index: int, reach: int) -> list[Chunk]:
+        for first in (first for first, path in self.first_chunks() if path.endswith(f"/{source}")):
+            found = self.chunks(range(first + max(0, index - reach), first + index + reach + 1))
+            if first + index in found and found[first + index].id == chunk_id:
+                return [
+                    chunk for number, chunk in sorted(found.items()) if chunk.metadata["chunk_index"] == number - first
+                ]
+        return []
+
+    def field(self, key: str) -> Iterator[tuple[int, Any]]:
+        """Each chunk's value for one key of its metadata."""
+        return self._db.execute("SELECT number, json_extract(metadata, ?) FROM chunks", (f'$."{key}"',))
+
+    def first_chunks(self) -> list[tuple[int, str]]:
+        """A file's chunks have consecutive numbers. Gives the first, and the file's path."""
+        query = "SELECT (SELECT min(number) FROM chunks WHERE version = files.version), root || '/' || name FROM files"
+        return [row for row in self._db.execute(query) if row[0] is not None]
+
     def chunk_count(self, version: str | None = None) -> int:
         where = "" if version is None else " WHERE version = ?"
         count: int = self._db.execute(

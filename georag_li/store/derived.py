@@ -1,6 +1,7 @@
 """An index that is derived from the database, and can always be brought level with it."""
 
 import json
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
@@ -39,6 +40,22 @@ class DerivedIndex(ABC):
         draft = self._ledger.with_suffix(".draft")
         draft.write_text(json.dumps(ledger))
         draft.replace(self._ledger)
+
+    @staticmethod
+    def _drop_others(folder: Path) -> None:
+        """Indexes that were made by other rules, or with another lexicon."""
+        for other in folder.parent.iterdir():
+            if other != folder:
+                shutil.rmtree(other, ignore_errors=True)
+
+    @property
+    def stamp(self) -> tuple[int, int] | None:
+        """Changes whenever the index does."""
+        try:
+            stat = self._ledger.stat()
+        except OSError:
+            return None
+        return stat.st_mtime_ns, stat.st_size + stat.st_ino
 
     def is_level(self) -> bool:
         return self._read_ledger() == dict.fromkeys(self._database.versions(), True)

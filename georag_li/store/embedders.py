@@ -1,11 +1,17 @@
 """Embedding models, given as a LlamaIndex object or by name."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Protocol
 
 from georag_li.errors import GeoragError, import_extra
 
 Vector = list[float]
+# What BGE models other than M3 were trained to see before a query.
+BGE_INSTRUCTIONS = {
+    "zh": "为这个句子生成表示以用于检索相关文章：",
+    "en": "Represent this sentence for searching relevant passages: ",
+}
 
 
 class Embedder(Protocol):
@@ -18,24 +24,45 @@ class Embedder(Protocol):
     def get_text_embedding_batch(self, texts: list[str]) -> list[Vector]: ...
 
 
+def is_bge(name: str) -> bool:
+    """A folder that sentence-transformers saved, as tuning does, says itself how it pools."""
+    return Path(name).name.lower().startswith("bge") and not Path(name, "georag-tuning.json").exists()
+
+
 class NamedModel:
-    """A sentence-transformers model, from a hub or a folder."""
+    """From a hub or a folder: through FlagEmbedding if it is a BGE model, and otherwise sentence-transformers."""
 
     def __init__(self, model_name: str) -> None:
-        self.model_name = model_name
+        self.model_name, self._is_bge = model_name, is_bge(model_name)
 
     @cached_property
     def _model(self) -> Any:
-        library = import_extra("sentence_transformers", "embeddings", "An embedding model given by name")
         try:
+            if self._is_bge:
+                instruction = next(
+                    (text for key, text in BGE_INSTRUCTIONS.items() if f"-{key}" in Path(self.model_name).name), None
+                )
+                model = import_extra("FlagEmbedding", "bge", "A BGE model").FlagModel
+                return model(self.model_name, query_instruction_for_retrieval=instruction, use_fp16=False)
+            library = import_extra("sentence_transformers", "embeddings", "An embedding model given by name")
             return library.SentenceTransformer(self.model_name)
         except (OSError, ValueError) as error:
             raise GeoragError(f"the embedding model {self.model_name} could not be loaded: {error}") from error
 
     def get_query_embedding(self, query: str) -> Vector:
-        vector: Vector = self._model.encode_query(query, show_progress_bar=False).tolist()
+        found = (
+            self._model.encode_queries([query])
+            if self._is_bge
+            else self._model.encode_query([query], show_progress_bar=False)
+        )
+        vector: Vector = found[0].tolist()
         return vector
 
     def get_text_embedding_batch(self, texts: list[str]) -> list[Vector]:
-        vectors: list[Vector] = self._model.encode_document(texts, show_progress_bar=False).tolist()
+        found = (
+            self._model.encode_corpus(texts)
+            if self._is_bge
+            else self._model.encode_document(texts, show_progress_bar=False)
+        )
+        vectors: list[Vector] = found.tolist()
         return vectors

@@ -106,4 +106,4 @@ def _margins(page: Page, pieces: list[Piece]) -> list[list[list[Piece]]]:
 
 def _key(piece: Piece) -> str:
     """Page numbers change from page to page; a measured value that changes makes another line."""
-    return re.sub(r"(?<![\d.])\d{1,4}(?![\d.%])", "#", "".join(piece.text.split()))
+    return re.sub(r"(?<![\d.])\d{1,4}(?![\d.%])", "#", re.sub(r"[\s—–－一-]+", "", piece.text))

@@ -211,7 +211,12 @@ def paragraph_block(lines: list[Line], vocabulary: Set[str]) -> Block:
         block.text = block.text.replace(" ", "")
     if lines[0].is_note:
         block.kind = Kind.FOOTNOTE
-    elif lines[0].is_heading and may_be_heading(block.text) and not block.text.startswith(("•", "o ")):
+    elif (
+        lines[0].is_heading
+        and may_be_heading(block.text)
+        and not block.text.endswith(tuple("了的和与为是"))
+        and not block.text.startswith(("•", "o "))
+    ):
         block.kind = Kind.HEADING
     block.size = round(median(line.piece.size for line in lines), 1)
     block.bold = all(line.piece.bold for line in lines)

@@ -75,7 +75,7 @@ def _covered(lines: list[Pixels], ink: Pixels) -> Pixels:
     return mask
 
 
-def smudges(words: list[Word], grey: Pixels, scale: float) -> Iterator[Word]:
+def smudges(words: list[Word], walls: list[Rule], grey: Pixels, scale: float) -> Iterator[Word]:
     """Gaps within a line that are nearly as dark as its words. Something stood there."""
 
     def darkness(x0: float, x1: float, line: Word) -> float:
@@ -91,8 +91,13 @@ def smudges(words: list[Word], grey: Pixels, scale: float) -> Iterator[Word]:
     for row in rows_of(Piece.of([word]) for word in words):
         for before, after in pairwise(piece.words[0] for piece in row):
             size, gap = before.size, after.x0 - before.x1
-            if MIN_SMUDGE * size < gap < MAX_SMUDGE * size:
-                own = darkness(before.x1 + size / 3, after.x0 - size / 3, before)
+            is_walled = any(
+                before.x1 < wall.position < after.x0 and wall.start < after.y1 and after.y0 < wall.end for wall in walls
+            )
+            if MIN_SMUDGE * size < gap < MAX_SMUDGE * size and not is_walled:
+                # A smudge fills the gap, where a table's wall is in one part of it.
+                edges = np.linspace(before.x1 + size / 3, after.x0 - size / 3, 4).tolist()
+                own = sorted(darkness(x0, x1, before) for x0, x1 in pairwise(edges))[1]
                 if own > max(SMUDGE_DARKNESS * darkness(before.x0, before.x1, before), FAINT_CONTRAST):
                     yield replace(
                         before,

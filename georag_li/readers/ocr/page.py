@@ -69,7 +69,7 @@ def read_scan(colour: Pixels, scale: float, engine: Engine, pool: Executor) -> P
     parts = [part for line in lines for part in _between_walls(line, upright)]
     page.words = [word for words in pool.map(lambda part: read_words(sheet, part, engine), parts) for word in words]
     _even_out(page.words)
-    page.words += list(smudges(page.words, grey, scale))
+    page.words += list(smudges(page.words, page.upright_rules, grey, scale))
     for (x0, y0, x1, y1), is_writing in unread_areas(grey, lines, scale):
         if is_writing or not page.words:
             page.words.append(

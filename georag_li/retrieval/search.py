@@ -1,0 +1,87 @@
+"""One question against a knowledge base."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from georag_li.document.model import DOUBTFUL_CONFIDENCE
+from georag_li.retrieval.filters import Test
+from georag_li.retrieval.hits import Hit, Hits
+from georag_li.retrieval.query import Query
+from georag_li.retrieval.ranking import CANDIDATES, Ranking, fuse
+from georag_li.retrieval.selection import Selection, all_of, among, select
+from georag_li.retrieval.snapshot import Snapshot
+from georag_li.store.database import Database
+from georag_li.store.facts import Facts
+from georag_li.store.vectors import VectorIndex
+
+MEETING_BONUS = 1.15  # for a chunk that meets a condition which the question only mentions
+DOUBT_WEIGHT = 0.95
+AS_PRINTED = "its column states no unit, so its numbers were compared as printed"
+
+
+@dataclass
+class Search:
+    database: Database
+    snapshot: Snapshot
+    vectors: VectorIndex | None
+
+    def run(self, query: Query, explicit: Sequence[Test], top_k: int) -> Hits:
+        tests = [*explicit, *query.required]
+        required = select(all_of(tests), self.snapshot) if tests else None
+        wanted = select(all_of(query.tests), self.snapshot) if query.tests else None
+        if required and wanted:
+            wanted &= required
+        is_met = wanted is not None and len(wanted.chunks) > 0
+        chosen = wanted if is_met and query.is_filter else required
+        scores = self._scores(
+            query,
+            top_k,
+            None if chosen is None else chosen.chunks,
+            is_listing=(query.is_filter and is_met) or bool(explicit),
+        )
+        hits = []
+        best = sorted(scores, key=lambda number: -scores[number])[: max(2 * top_k, 20 if wanted else 0)]
+        for number, chunk in self.database.chunks(best).items():
+            hit = Hit(chunk.id, chunk.text, chunk.metadata, scores[number])
+            hit.score *= DOUBT_WEIGHT if chunk.metadata["confidence"] <= DOUBTFUL_CONFIDENCE else 1
+            if wanted is not None and not among(np.array([number]), wanted.chunks)[0]:
+                hit.metadata["unmet"] = str(all_of(query.tests))
+                hit.score /= MEETING_BONUS
+            if chosen is not None:
+                show_rows(hit, number, chosen)
+            hits.append(hit)
+        hits.sort(key=lambda hit: (-round(hit.score, 6), hit.metadata["source_file"], hit.metadata["chunk_index"]))
+        notes = [
+            f"Nothing in the archive is compared by {text!r}, so it was sought as words." for text in query.ignored
+        ]
+        if required is not None and not len(required.chunks):
+            notes.append(f"Nothing meets {all_of(tests)}.")
+        elif wanted is not None and not is_met:
+            notes.append(f"Nothing meets {all_of(query.tests)}.")
+        return Hits(hits[:top_k], "; ".join(map(str, (*tests, *query.tests))), notes)
+
+    def _scores(self, query: Query, top_k: int, chunks: Facts | None, is_listing: bool) -> dict[int, float]:
+        if chunks is not None and not len(chunks):
+            return {}
+        limit, ranking = max(CANDIDATES, 2 * top_k), Ranking(query.words, self.snapshot.keywords)
+        scores = ranking.scores(limit, chunks)
+        if self.vectors and query.words.strip() and not query.is_filter:
+            dense = self.vectors.search(query.words, limit, list(scores))
+            kept = among(np.array(list(dense), np.int64), chunks) if chunks is not None else [True] * len(dense)
+            scores = fuse(
+                scores,
+                {number: dense[number] for number, keep in zip(dense, kept, strict=True) if keep},
+                ranking.explained,
+            )
+        if chunks is not None and (is_listing or not query.words.strip()):  # it meets the filter, whatever its words
+            scores = dict.fromkeys(chunks[:top_k].tolist(), 0.0) | scores
+        return scores
+
+
+def show_rows(hit: Hit, number: int, selection: Selection) -> None:
+    if rows := selection.rows_of(number):
+        hit.keep(rows)
+        if selection.is_unitless(number):
+            hit.metadata["note"] = AS_PRINTED

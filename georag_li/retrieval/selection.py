@@ -1,0 +1,184 @@
+"""Which rows, sentences and chunks meet a test."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property, reduce
+from os.path import commonprefix
+from typing import Any, Protocol
+
+import numpy as np
+
+from georag_li.errors import GeoragError
+from georag_li.retrieval.filters import Area, Condition, Field, Joined, Test
+from georag_li.store.facts import CONVERTED, HOLE, NO_UNIT, ROW_BITS, SIGNS, Facts
+
+KILOMETRES_PER_DEGREE = 111.195
+_NONE = np.zeros(0, np.int64)
+
+
+class Archive(Protocol):
+    def facts(self, key: str) -> dict[float, dict[str, Facts]]:
+        """By their unit's factor, as columns in order of row."""
+
+    def field(self, key: str) -> dict[Any, Facts]:
+        """Each value of a metadata key, with the chunks that have it."""
+
+    def source(self, chunk: int) -> str: ...
+
+
+@dataclass
+class Selection:
+    rows: Facts = field(default_factory=lambda: _NONE)  # sorted
+    whole: Facts = field(default_factory=lambda: _NONE)  # chunks that meet it whatever their rows say
+    unitless: Facts = field(default_factory=lambda: _NONE)  # rows that met it as printed, for want of a unit
+
+    @cached_property
+    def chunks(self) -> Facts:
+        return _union([_distinct(self.rows >> ROW_BITS), self.whole])
+
+    def rows_of(self, chunk: int) -> list[int]:
+        start, end = np.searchsorted(self.rows, [chunk << ROW_BITS, (chunk + 1) << ROW_BITS])
+        return [int(row) - (chunk << ROW_BITS) for row in self.rows[start:end]]
+
+    def is_unitless(self, chunk: int) -> bool:
+        return bool(among(np.array(self.rows_of(chunk), np.int64) + (chunk << ROW_BITS), self.unitless).any())
+
+    def __and__(self, other: "Selection") -> "Selection":
+        few, many = sorted((self.rows, other.rows), key=len)
+        parts = [
+            few[among(few, many)],
+            *(a.rows[among(a.rows >> ROW_BITS, b.whole)] for a, b in ((self, other), (other, self)) if len(b.whole)),
+        ]
+        return Selection(
+            _union(parts), self.whole[among(self.whole, other.whole)], _union([self.unitless, other.unitless])
+        )
+
+    def __or__(self, other: "Selection") -> "Selection":
+        return Selection(
+            *(_union([getattr(self, name), getattr(other, name)]) for name in ("rows", "whole", "unitless"))
+        )
+
+
+def among(items: Facts, ordered: Facts) -> Facts:
+    found: Facts = (
+        ordered[np.searchsorted(ordered[:-1], items)] == items if len(ordered) else np.zeros(len(items), bool)
+    )
+    return found
+
+
+def _distinct(ordered: Facts) -> Facts:
+    return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))] if len(ordered) else ordered
+
+
+def _union(parts: Iterable[Facts]) -> Facts:
+    filled = [part for part in parts if len(part)]
+    return (
+        _distinct(filled[0] if len(filled) == 1 else np.sort(np.concatenate(filled), kind="stable"))
+        if filled
+        else _NONE
+    )
+
+
+def select(test: Test, archive: Archive) -> Selection:
+    if isinstance(test, Condition):
+        return _by_condition(test, archive)
+    if isinstance(test, Area):
+        return _by_area(test, archive)
+    if isinstance(test, Field):
+        return Selection(whole=_union(chunks for value, chunks in archive.field(test.key).items() if test.test(value)))
+    parts = [select(part, archive) for part in test.parts] or [Selection()]
+    if test.way == "and":
+        return reduce(Selection.__and__, parts)
+    found = reduce(Selection.__or__, parts)
+    if test.way == "or":
+        return found
+    if len(found.rows):
+        raise GeoragError(f"{test}: a filter on numbers can't be negated; turn its comparison round")
+    everything = _union(archive.field("data_type").values())
+    return Selection(whole=everything[~among(everything, found.whole)])
+
+
+def all_of(tests: Iterable[Test]) -> Joined:
+    return Joined("and", tuple(tests))
+
+
+def _by_condition(condition: Condition, archive: Archive) -> Selection:
+    rows, unitless = [], []
+    for key in condition.keys:
+        for factor, facts in archive.facts(key).items():
+            if factor == CONVERTED and not condition.unit and key.startswith("grade"):
+                continue  # "Cu > 0.5" can't be compared with a sentence's ppm
+            # The bound is brought to the column's unit in decimal, so that 0.57% equals 5700 ppm exactly.
+            scale = condition.unit.factor / Decimal(repr(abs(factor))) if condition.unit and factor != NO_UNIT else 1
+            rows.append(facts["row"][_meets(facts, condition.operator, [float(n * scale) for n in condition.numbers])])
+            unitless += rows[-1:] if condition.unit and factor == NO_UNIT else []
+    return Selection(_union(rows), unitless=_union(unitless))
+
+
+def _meets(facts: dict[str, Facts], operator: str, bounds: list[float]) -> Facts:
+    """A range meets it if any of its values does, and a bound such as <0.05 only if all of them do."""
+    low, high, sign, bound = facts["low"], facts["high"], facts["sign"], bounds[0]
+    if operator in ("=", "between"):
+        within: Facts = (sign == 0) & (low <= bounds[-1]) & (high >= bound)
+        return within
+    beyond, at = (high > bound, high == bound) if ">" in operator else (low < bound, low == bound)
+    strict = SIGNS.index(operator[0])
+    fits: Facts = (sign == 0) | (sign == strict) | (sign == strict + 1)
+    return fits & (beyond | (at if "=" in operator else at & (sign == strict)))
+
+
+def _by_area(area: Area, archive: Archive) -> Selection:
+    """Rows and sentences that place themselves in it, and the rows of the holes that they name."""
+    gaps = []
+    for key, low, high in (("longitude", area.west, area.east), ("latitude", area.south, area.north)):
+        parts = list(archive.facts(key).values())
+        rows, lows, highs = (
+            np.concatenate([part[name] for part in parts] or [_NONE]) for name in ("row", "low", "high")
+        )
+        gaps.append((rows, np.maximum(np.maximum(lows - high, low - highs), 0) * KILOMETRES_PER_DEGREE))
+    (lon_rows, across), (lat_rows, down) = gaps
+    reach = area.kilometres or 0
+    across = across * math.cos(math.radians(area.south))
+    least = dict(sorted(zip(lat_rows[down <= reach].tolist(), down[down <= reach].tolist(), strict=True), reverse=True))
+    close = zip(lon_rows[across <= reach].tolist(), across[across <= reach].tolist(), strict=True)
+    inside = np.unique(
+        np.array([row for row, x in close if row in least and math.hypot(x, least[row]) <= reach], np.int64)
+    )
+    return Selection(_union([inside, *_rows_of_holes(inside, np.sort(lon_rows, kind="stable"), archive)]))
+
+
+def _rows_of_holes(inside: Facts, placed: Facts, archive: Archive) -> list[Facts]:
+    """Two projects may both have a ZK001. A row goes with the collar whose file is nearest its own."""
+    holes = archive.facts(HOLE).get(NO_UNIT)
+    if holes is None or not len(inside):
+        return []
+    places = np.searchsorted(holes["row"][:-1], inside)
+    names = np.unique(holes["low"][places[holes["row"][places] == inside]])
+    starts, ends = (np.searchsorted(holes["by_name"], names, side) for side in ("left", "right"))
+    found = []
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        rows = holes["rows_by_name"][start:end]
+        is_collar = among(rows, placed)
+        collars, others = rows[is_collar], rows[~is_collar]
+        if not (is_in := among(collars, inside)).all():
+            paths = [
+                {archive.source(int(row) >> ROW_BITS) for row in side} for side in (collars[is_in], collars[~is_in])
+            ]
+            chunks = _distinct(others >> ROW_BITS).tolist()
+            kin = [
+                [
+                    max(
+                        len(commonprefix([archive.source(chunk), path]))  # noqa: RUF071 - file names count too
+                        for path in side
+                    )
+                    for side in paths
+                ]
+                for chunk in chunks
+            ]
+            others = others[
+                np.isin(others >> ROW_BITS, [c for c, (near, far) in zip(chunks, kin, strict=True) if near > far])
+            ]
+        found.append(others)
+    return found
