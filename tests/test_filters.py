@@ -18,7 +18,8 @@ FILES = {
     "south/assays.csv": "hole,sample,Cu_ppm\nZK001,S1,5700\nZK001,S2,90\n",
     "south/collars.csv": "hole,longitude,latitude\nZK001,110.00,20.00\n",
     "old.csv": "BHID,CU\nB1,0.9\nB2,0.2\n",
-    "report.md": "# 2015年报告\n\n## 矿体\n\nⅡ号矿体向北东侧伏，厚度3.2m，铜品位0.30%～0.90%。边界品位为铜2%。\n\n## 规定\n\n第一百一十七条 矽卡岩中的鑽孔应封孔。",
+    "report.md": "# 2015年报告\n\n## 矿体\n\nⅡ号矿体向北东侧伏，厚度3.2m，铜品位0.30%～0.90%。边界品位为铜2%。"
+    "\n\n## 规定\n\n第一百一十七条 矽卡岩中的鑽孔应封孔。",
 }
 
 
@@ -50,7 +51,7 @@ def samples(rows):
         ("2019年 铜品位大于0.57%的样品", "Cu > 0.57%; year 2019", {"A2", "A4"}),
         ("Cu >= 5700 ppm and depth < 100 m", "Cu >= 5700 ppm; depth < 100 m", {"A1"}),
         ("samples with more than 1% copper", "Cu > 1%", {"A2"}),
-        ("铜0.8%以上，深度不超过200米", "Cu >= 0.8%; depth <= 200 m", {"A2"}),
+        ("铜0.8%以上，深度不超过200米", "Cu >= 0.8%; depth <= 200 米", {"A2"}),
         ("Cu between 0.5 and 0.6%", "Cu between 0.5 and 0.6%", {"A1", "S1", "prose"}),
         ("holes deeper than 400 m", "depth > 400 m", {"ZK002"}),
         ("Au < 0.1 g/t", "Au < 0.1 g/t", {"A1"}),

@@ -1,5 +1,6 @@
-"""The `georag` command. Each command imports its work when it runs, so that `--help` is instant."""
+"""The `georag` command. Heavy modules are imported within each command, so that help is quick."""
 
-from georag_li.cli.commands import app
+from georag_li.cli import commands, measuring
+from georag_li.cli.common import app
 
-__all__ = ["app"]
+__all__ = ["app", "commands", "measuring"]

@@ -1,4 +1,4 @@
-"""Hits, mentions and scores, for people and as JSON."""
+"""Hits and mentions, for people and as JSON."""
 
 import json
 import re
@@ -57,12 +57,3 @@ def print_mentions(name: str, mentions: list[Mention], as_json: bool) -> None:
         _print_passage(mention.citation, mention.text, mention.metadata)
     if not mentions:
         print(harmless(f"Nothing is known of {name}."))
-
-
-def print_scores(scores: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(scores, ensure_ascii=False))
-        return
-    print(f"{'kind':<16}{'questions':>10}{'Recall@5':>10}{'MRR':>8}")
-    for kind, figures in (*scores["by_kind"].items(), ("all", scores)):
-        print(harmless(f"{kind:<16}{figures['questions']:>10}{figures['recall_at_5']:>10.3f}{figures['mrr']:>8.3f}"))

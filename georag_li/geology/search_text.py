@@ -28,7 +28,8 @@ _UNITS = re.compile(
 )
 # A unit, or a way of asking, stands for its quantity.
 _QUANTITIES = re.compile(
-    r"(?P<温度>°c|多[热烫])|(?P<密度>g/cm ?3|t/m ?3|吨/立方米|体重|比重)|(?P<品位>g/t|克/吨|×10\s?-\s?6)|(?P<厚度>多厚|how thick)|(?P<深度>多深|how deep)"
+    r"(?P<温度>°c|多[热烫])|(?P<密度>g/cm ?3|t/m ?3|吨/立方米|体重|比重)|(?P<品位>g/t|克/吨|×10\s?-\s?6)|"
+    r"(?P<厚度>多厚|how thick)|(?P<深度>多深|how deep)"
 )
 _BEARING = re.compile(
     r"(?<![A-Za-z])[NS]{1,2}[EW]{1,2}(?![A-Za-z])|[南北]{1,2}[东西]{1,2}|[东西][南北]|(?i:(?:north|south)[- ]?(?:east|west))"
@@ -43,7 +44,7 @@ STOP_WORDS = frozenset(
 CONCEPT_MARK = "§"
 TOKENS_VERSION = 1  # raise it when the same text would give other tokens, so that indexes rebuild
 # What a question's tokens count, beside a whole word's 1. Those that overlap must not count one thing many times.
-ACROSS_WORDS, ONE_CHARACTER, CODE_PART, CONVERTED = 0.5, 0.5, 0.4, 0.7
+ACROSS_WORDS, ONE_CHARACTER, PART, CONVERTED = 0.5, 0.5, 0.3, 0.8
 
 
 def chinese_number(text: str) -> int:
@@ -84,8 +85,9 @@ def query_tokens(text: str) -> dict[str, float]:
         for number in value.numbers
         for shift in (-4, 0, 3)
     ]
+    parts |= {"ppm", "ppb", "g", "t", f"{CONCEPT_MARK}ppm", f"{CONCEPT_MARK}ppb"} if converted else set()
     for token, weight in (*_weighted(text), *converted):
-        weights[token] = max(weights.get(token, 0), CODE_PART if token in parts else weight)
+        weights[token] = max(weights.get(token, 0), PART if token in parts else weight)
     return weights
 
 

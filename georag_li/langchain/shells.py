@@ -28,6 +28,9 @@ class ParsedDocument(Document):
 
     parsed: InstanceOf[ParsedFile] | None = Field(default=None, exclude=True, repr=False)
 
+    def __init__(self, page_content: str, **fields: Any) -> None:
+        super().__init__(page_content, **fields)
+
 
 class GeoLoader(BaseLoader):
     """One Document a file. The options are GeoReader's."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
+from georag_li.document import ParsedFile
 from georag_li.errors import GeoragError
 from georag_li.geology.search_text import CONCEPT_MARK, search_tokens
 from georag_li.node_parsers.chunker import Chunk
@@ -121,6 +122,15 @@ class KnowledgeBase:
 
     def files(self) -> list[FileState]:
         return [FileState(record.name, record.status, record.problems) for record in self._database.files()]
+
+    def documents(self, source: str | None = None) -> Iterator[ParsedFile]:
+        """What was read from every file, or from those with this relative path."""
+        records = (record for record in self._database.files() if source in (None, record.name))
+        return (self._database.parsed(record.version, record.name, record.root) for record in records)
+
+    def chunks(self, source: str | None = None) -> Iterator[Chunk]:
+        records = (record for record in self._database.files() if source in (None, record.name))
+        return (chunk for record in records for _, chunk in self._database.chunks_of(record.version))
 
     def __len__(self) -> int:
         """The number of chunks."""

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from difflib import SequenceMatcher
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from llama_index.core.postprocessor.types import BaseNodePostprocessor
 from llama_index.core.schema import MetadataMode, NodeWithScore, QueryBundle
 from pydantic import Field, InstanceOf
 
-from georag_li.errors import import_extra
 from georag_li.geology.search_text import fold
 from georag_li.node_parsers.chunker import Chunk
 from georag_li.node_parsers.nodes import to_node
@@ -22,7 +20,7 @@ from georag_li.retrieval.query import read_where
 from georag_li.retrieval.search import show_rows
 from georag_li.retrieval.selection import all_of, select
 from georag_li.retrieval.snapshot import Columns
-from georag_li.store.embedders import is_bge
+from georag_li.store.embedders import rerank
 from georag_li.store.facts import FACT, QUANTITIES, facts_of
 
 Nodes = list[NodeWithScore]
@@ -56,22 +54,6 @@ class Reranker(BaseNodePostprocessor):
         scores = rerank(self.model, query_bundle.query_str, [hit.node.get_content(MetadataMode.EMBED) for hit in nodes])
         ranked = _best_first([_changed(hit, score=score) for hit, score in zip(nodes, scores, strict=True)])
         return sorted(ranked, key=lambda hit: "unmet" in hit.metadata)[: self.top_n]
-
-
-def rerank(model: str, query: str, texts: list[str]) -> list[float]:
-    pairs = [(query, text) for text in texts]
-    if is_bge(model):
-        return [float(score) for score in np.atleast_1d(_cross_encoder(model).compute_score(pairs, normalize=True))]
-    import torch
-
-    return [float(score) for score in _cross_encoder(model).predict(pairs, activation_fn=torch.nn.Sigmoid())]
-
-
-@cache
-def _cross_encoder(model: str) -> Any:
-    if is_bge(model):
-        return import_extra("FlagEmbedding", "bge", "A BGE reranker").FlagReranker(model, use_fp16=False)
-    return import_extra("sentence_transformers", "embeddings", "A reranker").CrossEncoder(model)
 
 
 class Neighbours(BaseNodePostprocessor):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,8 @@ NEXT_SENTENCE, NEXT_CHUNK, SAME_DOCUMENT = 0.6, 0.5, 0.3  # what a word counts t
 OTHER_LANGUAGE = 0.8
 SHARPNESS = 1.25  # rare words say more of which passage answers than BM25 gives them
 _HAN_TOKEN = re.compile(f" [{HAN}]")
-DENSE_WEIGHT = 0.5  # when keywords explain none of the question
+FOREIGN_WEIGHT = 3.0  # times, for a chunk in the other language, which keywords can hardly judge
+DENSE_WEIGHT = 0.35  # when keywords explain none of the question
 
 
 class Ranking:
@@ -42,12 +43,14 @@ class Ranking:
             for token in kept
             if token in self._names or token[0] == CONCEPT_MARK or token[0].isdigit()
         }
+        self.foreign: set[int] = set()  # chunks in the other language
         self.explained = 0.0  # the most of the question that one chunk holds
 
-    def scores(self, limit: int, chunks: Facts | None = None) -> dict[int, float]:
+    def scores(self, limit: int, chunks: Facts | None = None, also: Sequence[int] = ()) -> dict[int, float]:
         """From 0 to 1, for the best of all chunks or of those given."""
         found = self._search(self._weights, limit, chunks)
         best = max((score for score, _ in found.values()), default=1.0)
+        found |= self._keywords.search(self._weights, len(also), also) if also else {}
         if self._names:
             weights = {token: self._weights[token] * (2 if token in self._names else 1) for token in self._shared}
             found = {number: (0.0, hit[1]) for number, hit in self._search(weights, limit // 3, chunks).items()} | found
@@ -65,7 +68,9 @@ class Ranking:
             }
             scores[number] = BM25_SHARE * found[number][0] / best + _coverage(text, held[number], around, self._worth)
             self.explained = max(self.explained, sum(map(self._worth.__getitem__, held[number])) / self._total)
-            if held[number] & self._names and bool(_HAN_TOKEN.search(text, text.index("\n"))) != self._is_chinese:
+            if bool(_HAN_TOKEN.search(text, text.index("\n"))) != self._is_chinese:
+                self.foreign.add(number)
+            if number in self.foreign and held[number] & self._names:
                 shared = _coverage(text, held[number], around, self._shared) / (1 - BM25_SHARE)
                 scores[number] = max(scores[number], OTHER_LANGUAGE * shared)
         return scores
@@ -101,14 +106,12 @@ def _coverage(tokens: str, held: set[str], around: Mapping[str, float], worths: 
     return (CHUNK_SHARE * anywhere + PLACE_SHARE * (everywhere + max(places))) / sum(worths.values())
 
 
-def fuse(keyword: Mapping[int, float], dense: Mapping[int, float], explained: float) -> dict[int, float]:
+def fuse(keyword: Mapping[int, float], dense: Mapping[int, float], ranking: Ranking) -> dict[int, float]:
     """Vectors count for more the less that keywords explain, so a weak model can't bury an exact match."""
-    if not dense:
-        return dict(keyword)
-    weight = DENSE_WEIGHT * (1 - explained)
-    low, high = min(dense.values()), max(dense.values())
-    floor = 0.8 * min(keyword.values()) if len(keyword) >= CANDIDATES else 0.0
+    weight = DENSE_WEIGHT * (1 - ranking.explained)
+    low, high = min(dense.values(), default=0), max(dense.values(), default=0)
     scores = dict(keyword)
     for number, similarity in dense.items():
-        scores[number] = scores.get(number, floor) + weight * ((similarity - low) / (high - low) if high > low else 1.0)
-    return {number: score / (1 + weight) for number, score in scores.items()}
+        share = (similarity - low) / (high - low) if high > low else 1.0
+        scores[number] = scores.get(number, 0.0) + weight * share * (FOREIGN_WEIGHT if number in ranking.foreign else 1)
+    return {number: score / (1 + FOREIGN_WEIGHT * weight) for number, score in scores.items()}

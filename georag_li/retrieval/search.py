@@ -66,15 +66,14 @@ class Search:
         if chunks is not None and not len(chunks):
             return {}
         limit, ranking = max(CANDIDATES, 2 * top_k), Ranking(query.words, self.snapshot.keywords)
-        scores = ranking.scores(limit, chunks)
         if self.vectors and query.words.strip() and not query.is_filter:
-            dense = self.vectors.search(query.words, limit, list(scores))
-            kept = among(np.array(list(dense), np.int64), chunks) if chunks is not None else [True] * len(dense)
-            scores = fuse(
-                scores,
-                {number: dense[number] for number, keep in zip(dense, kept, strict=True) if keep},
-                ranking.explained,
-            )
+            vector = self.vectors.embed(query.words)
+            nearest = np.array(self.vectors.nearest(vector, limit), np.int64)
+            also = (nearest if chunks is None else nearest[among(nearest, chunks)]).tolist()
+            scores = ranking.scores(limit, chunks, also)
+            scores = fuse(scores, self.vectors.similarities(vector, {*scores, *also}), ranking)
+        else:
+            scores = ranking.scores(limit, chunks)
         if chunks is not None and (is_listing or not query.words.strip()):  # it meets the filter, whatever its words
             scores = dict.fromkeys(chunks[:top_k].tolist(), 0.0) | scores
         return scores

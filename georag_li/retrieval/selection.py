@@ -125,8 +125,9 @@ def _meets(facts: dict[str, Facts], operator: str, bounds: list[float]) -> Facts
         return within
     beyond, at = (high > bound, high == bound) if ">" in operator else (low < bound, low == bound)
     strict = SIGNS.index(operator[0])
-    fits: Facts = (sign == 0) | (sign == strict) | (sign == strict + 1)
-    return fits & (beyond | (at if "=" in operator else at & (sign == strict)))
+    fits = (sign == 0) | (sign == strict) | (sign == strict + 1)
+    met: Facts = fits & (beyond | (at if "=" in operator else at & (sign == strict)))
+    return met
 
 
 def _by_area(area: Area, archive: Archive) -> Selection:

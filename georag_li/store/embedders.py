@@ -1,12 +1,15 @@
-"""Embedding models, given as a LlamaIndex object or by name."""
+"""Embedding models, given as a LlamaIndex object or by name, and rerankers."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Protocol
+
+import numpy as np
 
 from georag_li.errors import GeoragError, import_extra
 
 Vector = list[float]
+TUNING_RECORD = "georag-tuning.json"
 # What BGE models other than M3 were trained to see before a query.
 BGE_INSTRUCTIONS = {
     "zh": "为这个句子生成表示以用于检索相关文章：",
@@ -26,7 +29,7 @@ class Embedder(Protocol):
 
 def is_bge(name: str) -> bool:
     """A folder that sentence-transformers saved, as tuning does, says itself how it pools."""
-    return Path(name).name.lower().startswith("bge") and not Path(name, "georag-tuning.json").exists()
+    return Path(name).name.lower().startswith("bge") and not Path(name, TUNING_RECORD).exists()
 
 
 class NamedModel:
@@ -66,3 +69,19 @@ class NamedModel:
         )
         vectors: list[Vector] = found.tolist()
         return vectors
+
+
+def rerank(model: str, query: str, texts: list[str]) -> list[float]:
+    pairs = [(query, text) for text in texts]
+    if is_bge(model):
+        return [float(score) for score in np.atleast_1d(_cross_encoder(model).compute_score(pairs, normalize=True))]
+    import torch
+
+    return [float(score) for score in _cross_encoder(model).predict(pairs, activation_fn=torch.nn.Sigmoid())]
+
+
+@cache
+def _cross_encoder(model: str) -> Any:
+    if is_bge(model):
+        return import_extra("FlagEmbedding", "bge", "A BGE reranker").FlagReranker(model, use_fp16=False)
+    return import_extra("sentence_transformers", "embeddings", "A reranker").CrossEncoder(model)

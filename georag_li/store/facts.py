@@ -73,15 +73,15 @@ def _table_facts(head: str, batch: Sequence[tuple[int, Chunk, str, list[str]]]) 
     columns, metadata = understand_columns(column_names(head)), batch[0][1].metadata
     ids, rows = [], []
     for number, _, _, lines in batch:
-        for index, cells in enumerate(map(cells_of, lines[: 1 << ROW_BITS])):
-            if cells:
+        for index, row in enumerate(map(cells_of, lines[: 1 << ROW_BITS])):
+            if row:
                 ids.append((number << ROW_BITS) + index)
-                rows.append((cells + [""] * len(columns))[: len(columns)])
+                rows.append((row + [""] * len(columns))[: len(columns)])
     if not rows:
         return
     by_column, row_ids = list(zip(*rows, strict=True)), np.array(ids, np.int64)
     comma = any(has_decimal_comma(cell) for row in rows[:200] for cell in row if "," in cell)
-    by_role = {}
+    by_role: dict[str | None, Facts] = {}
     for column, cells in zip(columns, by_column, strict=True):
         facts = _column_facts(column, cells, row_ids, comma, metadata.get("null_value", ""))
         by_role.setdefault(column.role, facts)

@@ -1,7 +1,7 @@
 """The vector index: one Chroma collection for each embedding model."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -64,20 +64,20 @@ class VectorIndex(DerivedIndex):
             known |= zip(missing, self._embedder.get_text_embedding_batch(list(missing.values())), strict=True)
         return [known[digest] for digest in digests]
 
-    def search(self, query: str, limit: int, also: Sequence[int] = ()) -> dict[int, float]:
-        """The cosine similarities of the nearest chunks, and of those asked for."""
-        vector = np.array(self._embedder.get_query_embedding(query), np.float32)
-        found = self._collection.query(query_embeddings=[vector], n_results=limit, include=["distances"])
-        similarities = {
-            int(number): 1 - distance for number, distance in zip(found["ids"][0], found["distances"][0], strict=True)
+    def embed(self, query: str) -> Vector:
+        return self._embedder.get_query_embedding(query)
+
+    def nearest(self, vector: Vector, limit: int) -> list[int]:
+        return list(map(int, self._collection.query(query_embeddings=[vector], n_results=limit, include=[])["ids"][0]))
+
+    def similarities(self, vector: Vector, numbers: Collection[int]) -> dict[int, float]:
+        if not numbers:
+            return {}
+        stored = self._collection.get(ids=list(map(str, numbers)), include=["embeddings"])
+        return {
+            int(number): float(other @ vector / (np.linalg.norm(other) * np.linalg.norm(vector) or 1))
+            for number, other in zip(stored["ids"], stored["embeddings"], strict=True)
         }
-        if others := [str(number) for number in also if number not in similarities]:
-            stored = self._collection.get(ids=others, include=["embeddings"])
-            for number, other in zip(stored["ids"], stored["embeddings"], strict=True):
-                similarities[int(number)] = float(
-                    vector @ other / (np.linalg.norm(vector) * np.linalg.norm(other) or 1)
-                )
-        return similarities
 
 
 def _model_number(database: Database, embedder: Embedder) -> int:

@@ -11,8 +11,12 @@ from platformdirs import user_cache_path
 CACHE_VARIABLE = "GEORAG_CACHE"
 
 
+def cache_path(name: str) -> Path:
+    return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("georag-li"), "ocr", name)
+
+
 def cached(name: str, make: Callable[[], bytes]) -> bytes:
-    path = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("georag-li"), "ocr", name)
+    path = cache_path(name)
     with suppress(OSError):
         if data := path.read_bytes():
             return data
