@@ -71,8 +71,28 @@ class Fetching(_Section):
 
 
 @dataclass(frozen=True)
+class Gate(_Section):
+    max_garbled: float = 0.25  # share of a block's characters; with more it stays out of the index
+    doubt_weight: float = 0.95  # of a doubtful chunk's score
+    oversized_characters: int = 2000  # a longer chunk is counted as oversized
+
+
+@dataclass(frozen=True)
+class Limits(_Section):
+    """For one file."""
+
+    megabytes: int = 2048
+    pages: int = 20_000
+    seconds: float = 600
+    seconds_per_megabyte: float = 120  # more, since a scan's pages are many to the megabyte
+    memory_megabytes: int = 16_384  # on Linux
+
+
+@dataclass(frozen=True)
 class Settings(_Section):
     ocr: OcrEngine = field(default_factory=OcrEngine)
+    gate: Gate = field(default_factory=Gate)
+    limits: Limits = field(default_factory=Limits)
     sites: tuple[Site, ...] = ()
     fetch: Fetching = field(default_factory=Fetching)
     lexicon: dict[str, list[str]] = field(default_factory=dict)  # a category's lines, as in the lexicon's files

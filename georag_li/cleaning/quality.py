@@ -10,6 +10,7 @@ from georag_li.geology.cells import has_decimal_comma, is_ambiguous, is_missing,
 from georag_li.geology.columns import Column, understand_columns
 from georag_li.geology.measurements import REVERSED_INTERVAL, extract_measurements
 from georag_li.geology.quantities import DEGREES, LIMITS
+from georag_li.settings import settings
 
 _UNKNOWN = "\ue000-\uf8ff\ufffd"
 _DAMAGED_NUMBER = re.compile(f"[\\d.]*(?:\\d[{_UNKNOWN}]|[{_UNKNOWN}]\\d)[\\d.]*")
@@ -25,6 +26,7 @@ _MAY_BE_IMPOSSIBLE = re.compile(
     r"(?:9\d|\d{3})(?:\.\d+)?\s?[°º度]|∠|[经纬]|(?i:lat|lon)"
 )
 _LETTER_FOR_DIGIT = re.compile(r"(?=.*\d)(?=.*[Ol])[\dOl]+(?:\.[\dOl]+)?")
+MIN_GARBLED = 8  # characters
 QUOTED = 12  # characters of a fault shown in its message
 
 
@@ -35,6 +37,9 @@ def flag_doubts(blocks: list[Block]) -> None:
         elif block.in_body and block.kind not in (Kind.CODE, Kind.FORMULA):
             if doubt := _character_doubt(block.text):
                 block.flag(doubt)
+                block.withheld = len(_SUSPECT.findall(block.text)) > max(
+                    MIN_GARBLED, settings().gate.max_garbled * len(block.text)
+                )
             for measurement in extract_measurements(block.text) if _MAY_BE_IMPOSSIBLE.search(block.text) else ():
                 if measurement.doubt:
                     block.flag(f"{measurement.doubt}: {measurement.raw}")

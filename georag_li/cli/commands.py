@@ -34,13 +34,19 @@ def parse(
     no_cache: NoCache = False,
     encoding: Encoding = None,
     password: Passwords = None,
+    raw: Annotated[bool, typer.Option("--raw", help="Stop before cleaning: no heading tree, joins or flags.")] = False,
 ) -> None:
     """Write each file as Markdown and as JSON blocks."""
     from georag_li.cli.reading import write_parsed
 
     with plain_errors():
         raise typer.Exit(
-            write_parsed(path, out, workers, given(ocr=ocr, passwords=password, encoding=encoding, cache=not no_cache))
+            write_parsed(
+                path,
+                out,
+                workers,
+                given(ocr=ocr, passwords=password, encoding=encoding, cache=not no_cache, clean=not raw),
+            )
         )
 
 

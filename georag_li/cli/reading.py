@@ -95,7 +95,7 @@ def _read_each(
     states = []
     with _bars() as progress:
         progress("Reading", 0, len(sources))
-        for parsed in parse_files(sources, options, workers):
+        for parsed in parse_files(sources, options, workers, guarded=True):
             use(parsed)
             states.append(FileState(parsed.source, parsed.status, parsed.problems))
             progress("Reading", len(states), len(sources))

@@ -66,6 +66,7 @@ class Block:
     caption: str = ""  # of a table or figure; it is also a block of its own
     mends: dict[str, str] = field(default_factory=dict)  # what OCR read, and the number that it was mended to
     handwritten: bool = False
+    withheld: bool = False  # from chunks: it is garbled, or a reviewer excluded it
     links: list[tuple[str, str]] = field(default_factory=list)  # their words and their URLs
     quoted: bool = False
     language: str = ""  # of code
@@ -139,6 +140,8 @@ class ParsedFile:
     blocks: list[Block] = field(default_factory=list)
     notices: list[Problem] = field(default_factory=list)  # problems that belong to no one block
     ocr: list[OcrRecord] = field(default_factory=list)
+    page_count: int = 0  # of a PDF
+    seconds: dict[str, float] = field(default_factory=dict, compare=False)  # that each stage took
 
     @property
     def stem(self) -> str:

@@ -10,7 +10,7 @@ from georag_li.document.model import Block, Kind, Locator, OcrRecord, ParsedFile
 from georag_li.document.table import Table
 
 _BLOCK_DETAILS = [f.name for f in fields(Block) if f.name not in ("kind", "text", "spans", "table", "confidence")]
-_FILE_FACTS = ("file_type", "sha256", "title", "year", "url", "date", "datum")
+_FILE_FACTS = ("file_type", "sha256", "title", "year", "url", "date", "datum", "page_count")
 _TABLE_FACTS = ("header_rows", "is_dataset", "breaks", "null")
 
 

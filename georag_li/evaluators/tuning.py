@@ -1,6 +1,7 @@
 """Tuning an embedding model on an archive, and measuring it on the documents that training never saw."""
 
 import json
+import math
 import os
 import random
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from georag_li.errors import GeoragError, import_extra
-from georag_li.evaluators.drafting import by_template
+from georag_li.evaluators.drafting import draft_questions
 from georag_li.evaluators.gold import Question
 from georag_li.evaluators.metrics import DEPTH, Found, check_sources, evaluate
 from georag_li.evaluators.triples import Triple, mine_triples, write_triples
@@ -20,7 +21,7 @@ from georag_li.retrieval.knowledge_base import KnowledgeBase
 from georag_li.store.embedders import TUNING_RECORD
 
 HELD_OUT = 0.3  # of the files
-MAX_DRAFTS = 200
+MAX_DRAFTS = 500
 SCALE = 20.0  # the inverse of the loss's temperature
 WARM_UP = 0.1  # of the steps
 
@@ -47,13 +48,11 @@ def tune(
         raise GeoragError(f"{out} is not empty")
     check_sources(knowledge_base, questions)
     draw, chunks = random.Random(seed), list(knowledge_base.chunks())
-    files = sorted({chunk.metadata["source_file"] for chunk in chunks})
-    left_out = set(draw.sample(files, min(len(files), max(1, round(HELD_OUT * len(files))))))
+    questions = questions or draft_questions(knowledge_base, MAX_DRAFTS, seed=seed)
+    files = sorted({answer.source for question in questions for answer in question.answers})
+    left_out = set(draw.sample(files, math.ceil(HELD_OUT * len(files))))
     corpus = [chunk for chunk in chunks if chunk.metadata["source_file"] in left_out]
     asked = [question for question in questions if all(answer.source in left_out for answer in question.answers)]
-    asked = asked or [
-        q for chunk in draw.sample(corpus, min(len(corpus), MAX_DRAFTS)) if (q := by_template(chunk, draw))
-    ]
     triples = mine_triples(knowledge_base, count, left_out, llm, seed)
     if not triples or not asked:
         raise GeoragError(

@@ -34,9 +34,13 @@ def sections(blocks: list[Block]) -> Iterator[Section]:
     last: Excerpt | None = None
     offset = 0
     for block in blocks:
-        if block.kind in (Kind.COMMENT, Kind.REVISION):
+        if block.kind in (Kind.COMMENT, Kind.REVISION) and not block.withheld:
             section.remarks.append((block, last))
         if not block.in_body:
+            continue
+        start = offset
+        offset += sum(map(len, block_pieces(block))) + len(BLOCK_GAP)
+        if block.withheld or (block.kind == Kind.FIGURE and not (block.text or block.labels or block.caption)):
             continue
         if block.kind == Kind.HEADING:
             depth = len(open_headings)
@@ -47,9 +51,8 @@ def sections(blocks: list[Block]) -> Iterator[Section]:
             else:
                 yield section
                 section = Section(path)
-        last = Excerpt(block, "" if block.table else render_text(block), offset)
+        last = Excerpt(block, "" if block.table else render_text(block), start)
         section.excerpts.append(last)
-        offset += (sum(map(len, block_pieces(block))) if block.table else len(last.text)) + len(BLOCK_GAP)
     yield section
 
 

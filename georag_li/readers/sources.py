@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from georag_li.errors import GeoragError, UnreadableError
+from georag_li.settings import settings
 
-MAX_FILE_BYTES = 2 << 30
 # A folder that holds this file is our own output, and is never read back as a source.
 OUTPUT_MARKER = ".georag"
 # A knowledge base may also be kept in the archive's own folder.
@@ -44,8 +44,8 @@ class Source:
             return 0  # reading it will give the cause
 
     def read(self) -> bytes:
-        if self.size > MAX_FILE_BYTES:
-            raise UnreadableError(f"larger than the limit of {MAX_FILE_BYTES >> 30} GB")
+        if self.size > (most := settings().limits.megabytes) << 20:
+            raise UnreadableError(f"larger than the limit of {most} MB")
         with self.open() as file:
             return file.read()
 

@@ -3,18 +3,21 @@
 import logging
 import os
 import re
+import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
-from georag_li.document import ParsedFile
+from georag_li.document import ParsedFile, Status
 from georag_li.errors import GeoragError
 from georag_li.geology.search_text import CONCEPT_MARK, search_tokens
-from georag_li.node_parsers.chunker import Chunk
+from georag_li.node_parsers.chunker import Chunk, chunk_file
 from georag_li.node_parsers.options import ChunkOptions
 from georag_li.readers.options import ReadOptions
 from georag_li.readers.sources import mark_as_output
@@ -26,9 +29,11 @@ from georag_li.retrieval.rows import Row, selected_rows
 from georag_li.retrieval.search import Search
 from georag_li.retrieval.selection import all_of, select
 from georag_li.retrieval.snapshot import Snapshot
+from georag_li.store.corrections import Correction, apply
 from georag_li.store.database import Database
 from georag_li.store.derived import DerivedIndex, Progress, no_progress
 from georag_li.store.embedders import Embedder, NamedModel
+from georag_li.store.gate import gated, measure
 from georag_li.store.keywords import KeywordIndex
 from georag_li.store.sync import FileState, Sync, SyncReport
 from georag_li.store.values import ValueIndex
@@ -106,7 +111,7 @@ class KnowledgeBase:
                 **{name: value for name, value in chosen.items() if name != "chunk_size"},
             )
             indexes = self._indexes  # a model that can't be loaded should fail before hours of reading
-            report = Sync(self._database, reading, ChunkOptions(chosen.get("chunk_size")), progress).run(
+            report = Sync(self._database, reading, ChunkOptions(chosen.get("chunk_size")), progress, self._publish).run(
                 path, workers, allow_empty
             )
             self._database.set_setting("settings", chosen)
@@ -120,13 +125,59 @@ class KnowledgeBase:
                 index.catch_up(progress)
         return report
 
+    def _publish(self) -> None:
+        self._keywords.catch_up()
+        self._values.catch_up()
+
+    def corrections(self) -> list[Correction]:
+        return self._database.corrections()
+
+    def correct(self, added: Sequence[Correction], withdrawn: Sequence[tuple[str, str]] = ()) -> None:
+        """Record or withdraw verdicts, and chunk their files again. `georag_li.review` makes them."""
+        touched = {correction.sha256 for correction in added} | {sha256 for sha256, _ in withdrawn}
+        chunking = ChunkOptions((self._database.setting("settings") or {}).get("chunk_size"))
+        with self._lock:
+            records = [r for r in self._database.files() if r.sha256 in touched and r.status != Status.REJECTED]
+            if touched - {record.sha256 for record in records}:
+                raise GeoragError("the file has changed since this was shown: load the queue again")
+            with self._database.transaction():
+                self._database.change_corrections(added, withdrawn)
+                for record in records:
+                    parsed = self._database.parsed(record.version, record.name, record.root)
+                    self._database.replace(record, parsed, lambda read: chunk_file(read, chunking))
+            for index in self._indexes:
+                index.catch_up()
+
+    def history(self, source: str) -> list[tuple[float, ParsedFile]]:
+        """A file's earlier versions, oldest first, each with the time when it was indexed."""
+        return self._database.history(source)
+
+    def inspect(self, source: str) -> dict[str, Any]:
+        """One file's problems, its measures page by page, and its history."""
+        versions = []
+        for parsed in self.documents(source):
+            measures = measure(parsed)
+            deque(gated(self.chunks(source), measures), 0)
+            versions.append({"root": parsed.root, "sha256": parsed.sha256, "measures": measures})
+        earlier = [
+            {"indexed": time.ctime(when), "sha256": parsed.sha256, "status": parsed.status}
+            for when, parsed in self.history(source)
+        ]
+        if not versions and not earlier:
+            raise GeoragError(f"{source} is not in the knowledge base")
+        problems = [asdict(problem) for state in self.files() if state.name == source for problem in state.problems]
+        return {"source": source, "problems": problems, "current": versions, "history": earlier}
+
     def files(self) -> list[FileState]:
         return [FileState(record.name, record.status, record.problems) for record in self._database.files()]
 
-    def documents(self, source: str | None = None) -> Iterator[ParsedFile]:
+    def documents(self, source: str | None = None, corrected: bool = True) -> Iterator[ParsedFile]:
         """What was read from every file, or from those with this relative path."""
         records = (record for record in self._database.files() if source in (None, record.name))
-        return (self._database.parsed(record.version, record.name, record.root) for record in records)
+        for record in records:
+            parsed = self._database.parsed(record.version, record.name, record.root)
+            apply(parsed, self._database.corrections(parsed.sha256) if corrected else [])
+            yield parsed
 
     def chunks(self, source: str | None = None) -> Iterator[Chunk]:
         records = (record for record in self._database.files() if source in (None, record.name))

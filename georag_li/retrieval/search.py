@@ -12,12 +12,12 @@ from georag_li.retrieval.query import Query
 from georag_li.retrieval.ranking import CANDIDATES, Ranking, fuse
 from georag_li.retrieval.selection import Selection, all_of, among, select
 from georag_li.retrieval.snapshot import Snapshot
+from georag_li.settings import settings
 from georag_li.store.database import Database
 from georag_li.store.facts import Facts
 from georag_li.store.vectors import VectorIndex
 
 MEETING_BONUS = 1.15  # for a chunk that meets a condition which the question only mentions
-DOUBT_WEIGHT = 0.95
 AS_PRINTED = "its column states no unit, so its numbers were compared as printed"
 
 
@@ -45,7 +45,7 @@ class Search:
         best = sorted(scores, key=lambda number: -scores[number])[: max(2 * top_k, 20 if wanted else 0)]
         for number, chunk in self.database.chunks(best).items():
             hit = Hit(chunk.id, chunk.text, chunk.metadata, scores[number])
-            hit.score *= DOUBT_WEIGHT if chunk.metadata["confidence"] <= DOUBTFUL_CONFIDENCE else 1
+            hit.score *= settings().gate.doubt_weight if chunk.metadata["confidence"] <= DOUBTFUL_CONFIDENCE else 1
             if wanted is not None and not among(np.array([number]), wanted.chunks)[0]:
                 hit.metadata["unmet"] = str(all_of(query.tests))
                 hit.score /= MEETING_BONUS

@@ -6,7 +6,7 @@ import threading
 import time
 import uuid
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from georag_li.document import ParsedFile, Problem, Status
 from georag_li.document.records import from_lines, to_lines
 from georag_li.errors import GeoragError
 from georag_li.node_parsers.chunker import Chunk
+from georag_li.store.corrections import Correction, apply
 
 FORMAT_VERSION = 1
 FILE_NAME = "georag.sqlite"
@@ -36,6 +37,15 @@ CREATE INDEX IF NOT EXISTS chunks_by_version ON chunks (version);
 -- What was read, so that a moved file or a new chunk size needs no second reading.
 CREATE TABLE IF NOT EXISTS blocks (version TEXT NOT NULL REFERENCES files (version) ON DELETE CASCADE, lines BLOB NOT NULL);
 CREATE INDEX IF NOT EXISTS blocks_by_version ON blocks (version);
+-- Versions that were superseded or deleted, with what was read from them. They are never searched.
+CREATE TABLE IF NOT EXISTS history (
+    root TEXT NOT NULL, name TEXT NOT NULL, sha256 TEXT NOT NULL, status TEXT NOT NULL, version TEXT NOT NULL,
+    synced_at REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS old_blocks (version TEXT NOT NULL, lines BLOB NOT NULL);
+CREATE INDEX IF NOT EXISTS old_blocks_by_version ON old_blocks (version);
+CREATE TABLE IF NOT EXISTS corrections (
+    root TEXT NOT NULL, name TEXT NOT NULL, sha256 TEXT NOT NULL, anchor TEXT NOT NULL, original TEXT NOT NULL,
+    doubt TEXT NOT NULL, verdict TEXT NOT NULL, text TEXT NOT NULL, made_at REAL NOT NULL, PRIMARY KEY (sha256, anchor));
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -55,9 +65,9 @@ class FileRecord(NamedTuple):
 
 class Database:
     def __init__(self, folder: Path) -> None:
-        self._path = folder / FILE_NAME
+        self.folder, self._path = folder, folder / FILE_NAME
         self._local = threading.local()
-        with self._guarded():
+        with self.transaction():
             version = self._db.execute("PRAGMA user_version").fetchone()[0]
             if version == 0:
                 self._db.execute("PRAGMA journal_mode = WAL")
@@ -77,20 +87,26 @@ class Database:
         return connection
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        """A transaction, whose failure names the file."""
+    def transaction(self) -> Iterator[None]:
+        """Its failure names the file. Within another, it is part of that one."""
+        if getattr(self._local, "is_open", False):
+            yield
+            return
+        self._local.is_open = True
         try:
             with self._db:
                 yield
         except sqlite3.Error as error:
             raise GeoragError(f"{self._path}: {error}") from error
+        finally:
+            self._local.is_open = False
 
     def setting(self, name: str) -> Any:
         row = self._db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
         return json.loads(row[0]) if row else None
 
     def set_setting(self, name: str, value: object) -> None:
-        with self._guarded():
+        with self.transaction():
             self._db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
     def files(self) -> list[FileRecord]:
@@ -114,10 +130,13 @@ class Database:
     def versions(self) -> set[str]:
         return {version for (version,) in self._db.execute("SELECT version FROM files")}
 
-    def replace(self, record: FileRecord, parsed: ParsedFile, chunks: Iterable[Chunk]) -> None:
-        """Swap a file's old chunks for its new ones, in one transaction."""
+    def replace(
+        self, record: FileRecord, parsed: ParsedFile, chunks_of: Callable[[ParsedFile], Iterable[Chunk]]
+    ) -> FileRecord:
+        """Swap a file's old chunks for its new ones, in one transaction. Corrections are laid over `parsed` once it is kept."""
         version = uuid.uuid4().hex
-        with self._guarded():
+        with self.transaction():
+            self._retire(record.root, record.name, record.sha256)
             self._db.execute("DELETE FROM files WHERE root = ? AND name = ?", record[:2])
             self._db.execute(
                 "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*_columns(record), version, time.time())
@@ -125,25 +144,54 @@ class Database:
             self._db.executemany(
                 "INSERT INTO blocks VALUES (?, ?)", ((version, pack) for pack in _packs(to_lines(parsed)))
             )
+            apply(parsed, self.corrections(parsed.sha256))
+            self.update(record := record._replace(status=parsed.status, problems=parsed.problems))
+            chunks = chunks_of(parsed)
             self._db.executemany(
                 "INSERT INTO chunks (version, id, text, metadata) VALUES (?, ?, ?, ?)",
                 ((version, chunk.id, chunk.text, json.dumps(chunk.metadata, ensure_ascii=False)) for chunk in chunks),
             )
+        return record
+
+    def _retire(self, root: str, name: str, unless: str = "") -> None:
+        chosen = "FROM files WHERE root = ? AND name = ? AND sha256 NOT IN ('', ?)"
+        self._db.execute(
+            f"INSERT INTO history SELECT root, name, sha256, status, version, synced_at {chosen}", (root, name, unless)
+        )
+        self._db.execute(
+            f"INSERT INTO old_blocks SELECT * FROM blocks WHERE version IN (SELECT version {chosen}) ORDER BY rowid",
+            (root, name, unless),
+        )
+
+    def history(self, name: str) -> list[tuple[float, ParsedFile]]:
+        rows = self._db.execute("SELECT synced_at, version, root FROM history WHERE name = ? ORDER BY rowid", (name,))
+        return [(time_, self.parsed(version, name, root, "old_blocks")) for time_, version, root in rows.fetchall()]
+
+    def corrections(self, sha256: str | None = None) -> list[Correction]:
+        rows = self._db.execute("SELECT * FROM corrections WHERE ?1 IS NULL OR sha256 = ?1 ORDER BY made_at", (sha256,))
+        return [Correction(*row) for row in rows]
+
+    def change_corrections(self, added: Iterable[Correction], withdrawn: Iterable[tuple[str, str]]) -> None:
+        with self.transaction():
+            self._db.executemany("DELETE FROM corrections WHERE sha256 = ? AND anchor = ?", withdrawn)
+            self._db.executemany("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", added)
 
     def update(self, record: FileRecord) -> None:
         """Change what is recorded of a file, and keep its chunks."""
-        with self._guarded():
+        with self.transaction():
             self._db.execute(
                 "UPDATE files SET sha256 = ?3, stamp = ?4, reading = ?5, chunking = ?6, status = ?7, problems = ?8 WHERE root = ?1 AND name = ?2",
                 _columns(record),
             )
 
     def remove(self, records: Iterable[FileRecord]) -> None:
-        with self._guarded():
-            self._db.executemany("DELETE FROM files WHERE root = ? AND name = ?", (record[:2] for record in records))
+        with self.transaction():
+            for record in records:
+                self._retire(record.root, record.name)
+                self._db.execute("DELETE FROM files WHERE root = ? AND name = ?", record[:2])
 
-    def parsed(self, version: str, source: str, root: str) -> ParsedFile:
-        packs = self._db.execute("SELECT lines FROM blocks WHERE version = ? ORDER BY rowid", (version,))
+    def parsed(self, version: str, source: str, root: str, table: str = "blocks") -> ParsedFile:
+        packs = self._db.execute(f"SELECT lines FROM {table} WHERE version = ? ORDER BY rowid", (version,))
         return from_lines(
             (line for (pack,) in packs for line in zlib.decompress(pack).decode().split("\n")), source, root
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import tantivy
 
+from georag_li.errors import GeoragError
 from georag_li.geology.columns import understand_columns
 from georag_li.geology.search_text import CONCEPT_MARK, TOKENS_VERSION, search_tokens, spelled_names
 from georag_li.geology.terms import lexicon
@@ -92,6 +93,8 @@ class KeywordIndex(DerivedIndex):
                     writer.add_document(document)
                 done(version)
             writer.commit()
+        except ValueError as error:  # tantivy's, also for a full disk
+            raise GeoragError(f"{self._folder}: {error}") from error
         finally:
             writer.wait_merging_threads()  # which also lets go of the index's lock
         self._drop_others(self._folder)

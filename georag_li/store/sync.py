@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -15,7 +16,9 @@ from georag_li.readers.parsing import parse_files
 from georag_li.readers.sources import Source, find_sources, printable
 from georag_li.store.database import STALE, Database, FileRecord
 from georag_li.store.derived import Progress
+from georag_li.store.gate import gated, measure, write_log
 
+PUBLISH_SECONDS = 20
 SETTLED_SECONDS = 3  # file times are this coarse on some drives, so a fresher file may change unseen
 
 
@@ -41,6 +44,7 @@ class Sync:
     reading: ReadOptions
     chunking: ChunkOptions
     progress: Progress
+    publish: Callable[[], None] = lambda: None  # makes what has been stored searchable
     report: SyncReport = field(default_factory=SyncReport)
 
     def run(self, path: str | os.PathLike[str], workers: int | None, allow_empty: bool) -> SyncReport:
@@ -98,6 +102,10 @@ class Sync:
         self.database.remove(gone + moved_from)
         moved = {record[:2] for record in moved_from}
         self.report.deleted = [record.name for record in gone if record[:2] not in moved]
+        for name in self.report.deleted:
+            write_log(self.database.folder, source=name, decision="deleted")
+        for names in (self.report.new, self.report.changed):
+            names.sort()
         self.report.files.sort(key=lambda state: state.name)
         return self.report
 
@@ -111,8 +119,15 @@ class Sync:
         for source, stamp, twin in reusable:
             self._store(self.database.parsed(twin.version, source.name, source.root), stamp, None)
         self.progress("Reading", 0, len(unread))
-        for done, parsed in enumerate(parse_files([source for source, _ in unread], self.reading, workers), 1):
+        unread.sort(key=lambda item: -item[0].size)  # so that no core is left with a long file at the end
+        published = time.monotonic()
+        for done, parsed in enumerate(
+            parse_files([source for source, _ in unread], self.reading, workers, guarded=True), 1
+        ):
             self._store(parsed, unread[done - 1][1], known.get((parsed.root, parsed.source)))
+            if time.monotonic() - published > PUBLISH_SECONDS:
+                self.publish()
+                published = time.monotonic()
             self.progress("Reading", done, len(unread))
 
     def _store(self, parsed: ParsedFile, stamp: str, old: FileRecord | None) -> None:
@@ -127,11 +142,30 @@ class Sync:
             parsed.status,
             parsed.problems,
         )
+        measures, start = measure(parsed), time.perf_counter()
+        decision = "rejected" if parsed.status == Status.REJECTED else "indexed"
         if parsed.status == Status.REJECTED and old and self.database.chunk_count(old.version):
+            decision = "kept its last readable version"
             record.problems.append(Problem(STALE.replace("this is", "the index keeps"), Status.REJECTED))
             self.database.update(record)
         else:
-            self.database.replace(record, parsed, chunk_file(parsed, self.chunking))
+            record = self.database.replace(
+                record, parsed, lambda read: gated(chunk_file(read, self.chunking), measures)
+            )
+        seconds = {
+            stage: round(taken, 3) for stage, taken in (parsed.seconds | {"store": time.perf_counter() - start}).items()
+        }
+        del measures["pages"]
+        problems = [problem.message for problem in record.problems]
+        write_log(
+            self.database.folder,
+            source=record.name,
+            decision=decision,
+            status=record.status,
+            problems=problems,
+            seconds=seconds,
+            measures=measures,
+        )
         self.report.files.append(FileState(record.name, record.status, record.problems))
 
 

@@ -22,7 +22,7 @@ def read_image(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
         parsed.notices.append(Problem("a picture needs OCR, which is off", Status.OCR_REQUIRED))
         return
     try:
-        parsed.blocks = read_pages(read_scans(_frames(data), parsed, options), survey_scan)
+        parsed.blocks = read_pages(read_scans(frames(data), parsed, options), survey_scan)
     except (OSError, Image.DecompressionBombError) as error:
         raise UnreadableError(f"damaged or oversized picture: {error}") from error
 
@@ -48,7 +48,7 @@ def _on_white(image: Image.Image) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
 
 
-def _frames(data: bytes) -> Iterator[Scan]:
+def frames(data: bytes) -> Iterator[Scan]:
     with Image.open(io.BytesIO(data)) as image:
         for number, frame in enumerate(ImageSequence.Iterator(image) if image.format == "TIFF" else [image], 1):
             across, down = (float(dpi) for dpi in frame.info.get("dpi", (0, 0)))

@@ -21,6 +21,7 @@ from georag_li.readers.pdf.pictures import paste, text_pictures
 from georag_li.readers.pdf.second_opinion import check_table
 from georag_li.readers.pdf.text_layer import TextLayer
 from georag_li.readers.pdf.verdict import BROKEN_FONTS, reason_for_ocr
+from georag_li.settings import settings
 
 OCR_DPI = 200
 MAX_PAPER = 1200  # points: A3
@@ -33,6 +34,7 @@ def read_pdf(data: bytes, parsed: ParsedFile, options: ReadOptions) -> list[Page
     with open_pdf(data, options.passwords) as document:
         if document.metadata.get("encryption") and options.passwords:
             options = replace(options, cache=False)  # the cache is not encrypted
+        parsed.page_count = document.page_count
         pages: dict[int, Page] = {}
         corners: list[tuple[float, float]] = []
         pasted = set()
@@ -76,6 +78,8 @@ def open_pdf(data: bytes, passwords: Sequence[str]) -> pymupdf.Document:
         raise NeedsPasswordError(passwords)
     if not document.page_count:
         raise UnreadableError("damaged or truncated: the PDF has no pages")
+    if document.page_count > (most := settings().limits.pages):
+        raise UnreadableError(f"more than the limit of {most} pages")
     return document
 
 
