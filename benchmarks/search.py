@@ -58,7 +58,8 @@ def main():
     draw, retriever = random.Random(2), kb.as_retriever(5)
     kinds = {
         "keyword": lambda: f"{draw.choice(TERMS)}中{draw.choice(TERMS)}的特征是什么",
-        "numeric": lambda: f"铜品位大于{draw.uniform(0.3, 2):.2f}%且深度小于{draw.randrange(10, 40)}m的样品",
+        "numeric": lambda: f"铜品位大于{draw.uniform(0.3, 2):.2f}%的样品",
+        "two numeric": lambda: f"铜品位大于{draw.uniform(0.3, 2):.2f}%且深度小于{draw.randrange(10, 40)}m的样品",
         "spatial": lambda: f"{100 + draw.random() * files / 100:.3f}, 28.02 附近2公里的钻孔",
     }
     for kind, question in kinds.items():
@@ -70,7 +71,7 @@ def main():
         command, start = [sys.executable, "-m", "georag_li", "search", question(), "--db", kb.path], time.perf_counter()
         subprocess.run(command, check=True, capture_output=True)
         cold, times = time.perf_counter() - start, sorted(times)
-        print(f"{kind:8} median {times[100]:5.1f} ms, p95 {times[190]:5.1f} ms; a cold `georag search` {cold:.2f} s")
+        print(f"{kind:12} median {times[100]:5.1f} ms, p95 {times[190]:5.1f} ms; a cold `georag search` {cold:.2f} s")
 
 
 if __name__ == "__main__":

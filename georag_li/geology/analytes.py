@@ -85,6 +85,9 @@ def _vocabulary(terms: Lexicon) -> _Vocabulary:
         f"(?P<other>{_any_of(others)}|{_NOT_ELEMENTS.pattern})|{_any_of([n for n in names if not n.isascii()])}"
         f"|(?<![A-Za-z°′″])(?:{formulas}|(?i:{_any_of(words)}))(?![A-Za-z{LOWERED}])"
     )
+    # Trying every name at every place is slow, so a place must first begin like one.
+    starts = {name[0] for name in (*others, *names, *_NOT_ELEMENTS.pattern) if not name[0].isascii()}
+    pattern = f"(?=[A-Za-z{''.join(sorted(starts))}])(?:{pattern})"
     cue = f"[{han_elements}]{{0,5}}(?:{_ELEMENT_AFTER.pattern})"  # in 铅锌矿 the cue follows the last of a run
     return _Vocabulary(re.compile(pattern), re.compile(cue), {name.casefold(): names[name] for name in names})
 

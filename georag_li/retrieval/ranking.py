@@ -15,7 +15,7 @@ from georag_li.store.keywords import Keywords
 
 CANDIDATES = 60
 MAX_TOKENS = 64  # the rarest of a long question's
-MAX_LISTED_CHUNKS = 2000  # a larger selection is applied to the best matches afterwards
+MAX_LISTED_CHUNKS, MAX_LISTED_SHARE = 2000, 0.3  # a larger selection is applied to the best matches afterwards
 OVERFETCH = 1000
 BM25_SHARE, CHUNK_SHARE, PLACE_SHARE = 0.3, 0.3, 0.4  # of a score
 NEXT_SENTENCE, NEXT_CHUNK, SAME_DOCUMENT = 0.6, 0.5, 0.3  # what a word counts that stands only there
@@ -78,7 +78,7 @@ class Ranking:
     def _search(self, weights: Mapping[str, float], limit: int, chunks: Facts | None) -> dict[int, tuple[float, Any]]:
         if chunks is None:
             return self._keywords.search(weights, limit)
-        if len(chunks) > MAX_LISTED_CHUNKS:
+        if len(chunks) > max(MAX_LISTED_CHUNKS, MAX_LISTED_SHARE * self._keywords.size):
             found = self._keywords.search(weights, OVERFETCH)
             numbers = np.array(list(found), np.int64)
             kept = {number: found[number] for number in numbers[among(numbers, chunks)][:limit].tolist()}

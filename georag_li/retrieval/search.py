@@ -42,7 +42,9 @@ class Search:
             is_listing=(query.is_filter and is_met) or bool(explicit),
         )
         hits = []
-        best = sorted(scores, key=lambda number: -scores[number])[: max(2 * top_k, 20 if wanted else 0)]
+        best = sorted(scores, key=lambda number: -scores[number])[
+            : max(2 * top_k, 20 if wanted and not query.is_filter else 0)
+        ]
         for number, chunk in self.database.chunks(best).items():
             hit = Hit(chunk.id, chunk.text, chunk.metadata, scores[number])
             hit.score *= settings().gate.doubt_weight if chunk.metadata["confidence"] <= DOUBTFUL_CONFIDENCE else 1

@@ -1,7 +1,7 @@
 """Which rows, sentences and chunks meet a test."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, reduce
@@ -14,6 +14,7 @@ from georag_li.errors import GeoragError
 from georag_li.retrieval.filters import Area, Condition, Field, Joined, Test
 from georag_li.store.facts import CONVERTED, HOLE, NO_UNIT, ROW_BITS, SIGNS, Facts
 
+LOOKUP_COST = 30  # facts that are scanned in the time that one row is looked up
 KILOMETRES_PER_DEGREE = 111.195
 _NONE = np.zeros(0, np.int64)
 
@@ -88,10 +89,9 @@ def select(test: Test, archive: Archive) -> Selection:
         return _by_area(test, archive)
     if isinstance(test, Field):
         return Selection(whole=_union(chunks for value, chunks in archive.field(test.key).items() if test.test(value)))
-    parts = [select(part, archive) for part in test.parts] or [Selection()]
     if test.way == "and":
-        return reduce(Selection.__and__, parts)
-    found = reduce(Selection.__or__, parts)
+        return _by_all(test.parts, archive)
+    found = reduce(Selection.__or__, (select(part, archive) for part in test.parts), Selection())
     if test.way == "or":
         return found
     if len(found.rows):
@@ -104,10 +104,45 @@ def all_of(tests: Iterable[Test]) -> Joined:
     return Joined("and", tuple(tests))
 
 
-def _by_condition(condition: Condition, archive: Archive) -> Selection:
+def _by_all(tests: Sequence[Test], archive: Archive) -> Selection:
+    """The fewest facts are looked at first, and later conditions only in the rows that are left."""
+
+    def size(test: Test) -> int:
+        return (
+            sum(len(f["row"]) for key in test.keys for f in archive.facts(key).values())
+            if isinstance(test, Condition)
+            else 0
+        )
+
+    found: Selection | None = None
+    for test in sorted(tests, key=size):
+        if (
+            found is not None
+            and isinstance(test, Condition)
+            and not len(found.whole)
+            and len(found.rows) * LOOKUP_COST < size(test)
+        ):
+            found = _by_condition(test, archive, found.rows) | Selection(unitless=found.unitless)
+        else:
+            found = select(test, archive) if found is None else found & select(test, archive)
+    return found or Selection()
+
+
+def _in_rows(facts: dict[str, Facts], rows: Facts) -> dict[str, Facts]:
+    """A row may have several facts, which stand side by side."""
+    places, found = np.searchsorted(facts["row"], rows), []
+    while len(rows := rows[same := (places < len(facts["row"])) & (facts["row"].take(places, mode="clip") == rows)]):
+        found.append(places[same])
+        places = places[same] + 1
+    chosen = _union(found)
+    return {name: column[chosen] for name, column in facts.items()}
+
+
+def _by_condition(condition: Condition, archive: Archive, within: Facts | None = None) -> Selection:
     rows, unitless = [], []
     for key in condition.keys:
-        for factor, facts in archive.facts(key).items():
+        for factor, every in archive.facts(key).items():
+            facts = every if within is None else _in_rows(every, within)
             if factor == CONVERTED and not condition.unit and key.startswith("grade"):
                 continue  # "Cu > 0.5" can't be compared with a sentence's ppm
             # The bound is brought to the column's unit in decimal, so that 0.57% equals 5700 ppm exactly.
@@ -123,7 +158,10 @@ def _meets(facts: dict[str, Facts], operator: str, bounds: list[float]) -> Facts
     if operator in ("=", "between"):
         within: Facts = (sign == 0) & (low <= bounds[-1]) & (high >= bound)
         return within
-    beyond, at = (high > bound, high == bound) if ">" in operator else (low < bound, low == bound)
+    values = high if ">" in operator else low
+    beyond, at = values > bound if ">" in operator else values < bound, values == bound
+    if not sign.any():
+        return beyond | at if "=" in operator else beyond
     strict = SIGNS.index(operator[0])
     fits = (sign == 0) | (sign == strict) | (sign == strict + 1)
     met: Facts = fits & (beyond | (at if "=" in operator else at & (sign == strict)))

@@ -15,6 +15,8 @@ const REASONS = [
   [/text looks garbled, as if in another encoding/g, "疑似乱码"], [/an unreadable character touches a number/g, "数字旁有无法识别的字符"],
   [/holds characters that could not be read/g, "含无法识别的字符"], [/a letter stands for a digit in /g, "字母混入数字："],
   [/two numbers share a cell.*/g, "一格中有两个数，列可能错位"], [/minutes or seconds of 60 or more/g, "分或秒不小于 60"],
+  [/a row has (\d+) cells where the table has (\d+).*/g, "该行有 $1 格，而表有 $2 列，列位不确定"],
+  [/the comma in (\S+) under (.*) may mark decimals or thousands/g, "$2 列 $1 中的逗号可能是小数点或千分位"],
   [/the source has changed since this was reviewed/g, "复核后源文件已变更"],
 ];
 const $ = (id) => document.getElementById(id);

@@ -109,7 +109,7 @@ class Review:
         """For a spot check: files at random, and in each a block or row at random."""
         draw, names = random.Random(seed), [s.name for s in self.knowledge_base.files() if s.status != Status.REJECTED]
         done = {(c.sha256, c.anchor) for c in self.knowledge_base.corrections()}
-        items = []
+        items: list[Item] = []
         for name, wanted in Counter(draw.choices(names, k=count) if names else ()).items():
             for parsed in self.knowledge_base.documents(name, corrected=False):
                 open_units = [unit for unit in units(parsed) if (parsed.sha256, unit.anchor) not in done]

@@ -28,7 +28,8 @@ def show_source(item: Item, parsed: ParsedFile) -> dict[str, Any]:
     if hashlib.sha256(data).hexdigest() != item.sha256:
         raise GeoragError("the file has changed or gone since it was indexed")
     if item.page and parsed.file_type in ("pdf", *_PICTURES):
-        return {"picture": b64encode(_picture(data, parsed.file_type, item.page, item.box)).decode()}
+        turn = next((round(record.rotation / 90) * 90 for record in parsed.ocr if record.page == item.page), 0)
+        return {"picture": b64encode(_picture(data, parsed.file_type, item.page, item.box, turn)).decode()}
     if item.line and parsed.file_type not in _PACKED:
         first = max(1, item.line - CONTEXT_LINES)
         lines = list(enumerate(islice(decode(data)[0].split("\n"), first - 1, item.line + CONTEXT_LINES), first))
@@ -47,7 +48,7 @@ def show_source(item: Item, parsed: ParsedFile) -> dict[str, Any]:
     }
 
 
-def _picture(data: bytes, file_type: str, number: int, box: Box | None) -> bytes:
+def _picture(data: bytes, file_type: str, number: int, box: Box | None, turn: int) -> bytes:
     from PIL import Image, ImageDraw
 
     if file_type == "pdf":
@@ -66,6 +67,7 @@ def _picture(data: bytes, file_type: str, number: int, box: Box | None) -> bytes
         x0, y0, x1, y1 = (scale * edge for edge in box)
         ImageDraw.Draw(image).rectangle((x0 - 5, y0 - 5, x1 + 5, y1 + 5), outline="#e8590c", width=3)
         margin = CONTEXT_POINTS * image.width / 595
-        image = image.crop((0, max(0, y0 - margin), image.width, min(image.height, y1 + margin)))
-    image.save(saved := io.BytesIO(), "PNG")
+        left, right = (max(0, x0 - margin), min(image.width, x1 + margin)) if turn % 180 else (0, image.width)
+        image = image.crop((left, max(0, y0 - margin), right, min(image.height, y1 + margin)))
+    image.rotate(-turn, expand=True).save(saved := io.BytesIO(), "PNG")
     return saved.getvalue()

@@ -108,7 +108,7 @@ class Keywords:
     """The index as it stood at one moment."""
 
     def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
-        self._searcher, self._schema = searcher, schema
+        self._searcher, self._schema, self.size = searcher, schema, searcher.num_docs
 
     def rarity(self, token: str) -> float:
         """Its inverse document frequency; nothing if no chunk has it."""
