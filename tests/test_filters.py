@@ -113,7 +113,7 @@ def test_filters_hold_through_the_retriever(kb, filters, files):
     assert {hit.metadata["source_file"] for hit in kb.as_retriever(9, filters=filters).retrieve("铜")} == files
 
 
-@pytest.mark.parametrize("question", ["II号 NE", "9000 ppm", "第117条", "skarn", "钻孔封孔", "copper ore body"])
+@pytest.mark.parametrize("question", ["II号 NE", "3000 ppm", "第117条", "skarn", "钻孔封孔", "copper ore body"])
 def test_other_spellings_find_the_same_passage(kb, question):
     assert kb.search(question)[0].metadata["source_file"] == "report.md"
 

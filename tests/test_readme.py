@@ -1,18 +1,23 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from conftest import EXAMPLE
 
+from georag_li.geology.terms import lexicon
+from georag_li.settings import Settings, settings
+
 ROOT = Path(__file__).parent.parent
 
 
-@pytest.mark.parametrize("name", ["README.md", "README.zh-CN.md"])
+@pytest.mark.parametrize("name", ["README.md", "README.zh-CN.md", "docs/search.md"])
 def test_the_readmes_python_runs_and_answers(name, tmp_path, monkeypatch, capsys):
     (tmp_path / "examples").symlink_to(EXAMPLE.parent)
     monkeypatch.chdir(tmp_path)
+    names = {}
     for code in re.findall(r"```python\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL):
-        exec(code, {})
+        exec(code, names)
     assert "边界品位取0.30%" in capsys.readouterr().out
 
 
@@ -20,3 +25,9 @@ def test_links_between_the_docs_hold():
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_documented_settings_are_the_defaults(settings_file):
+    settings_file(re.search(r"```toml\n(.*?)```", (ROOT / "docs/settings.md").read_text("utf-8"), re.DOTALL)[1])
+    assert replace(settings(), sites=(), lexicon={}) == Settings()
+    assert lexicon().find("Yunshan'ao stock")[0].concept == ("云山坳岩体", "rocks")
