@@ -113,6 +113,11 @@ def settings() -> Settings:
     return _load(path, stat.st_ino, stat.st_mtime_ns, stat.st_size)
 
 
+def settings_text() -> str:
+    """For another machine."""
+    return "" if settings() is _DEFAULTS else Path(os.environ.get(VARIABLE) or FILE_NAME).read_text("utf-8-sig")
+
+
 @lru_cache(maxsize=4)
 def _load(path: str, *stamp: int) -> Settings:
     from pydantic import TypeAdapter, ValidationError

@@ -14,8 +14,9 @@ from faults import contents, survive_corruption, survive_kills, write_version
 from llama_index.core import MockEmbedding
 
 from georag_li import GeoReader, KnowledgeBase
+from georag_li.readers.processes import Processes
 from georag_li.readers.sources import Source, find_sources
-from georag_li.readers.workers import in_workers
+from georag_li.readers.workers import Job, run_jobs
 
 
 def test_a_hang_a_crash_and_a_blow_up_each_cost_only_their_file(tmp_path, settings_file):
@@ -24,10 +25,11 @@ def test_a_hang_a_crash_and_a_blow_up_each_cost_only_their_file(tmp_path, settin
     for name in ("a", "blow", "crash", "hang", "once", "z"):
         (tmp_path / "in" / name).touch()
 
-    def read(source):
+    def read(job):
         import os
         import re
 
+        source = job.source
         if source.name == "hang":
             re.fullmatch("(a+)+b", "a" * 99)  # it holds the interpreter
         if source.name == "once" and not os.path.exists(marker := source.path + ".tried"):  # noqa: PTH110
@@ -40,7 +42,8 @@ def test_a_hang_a_crash_and_a_blow_up_each_cost_only_their_file(tmp_path, settin
         except MemoryError:
             return "refused"
 
-    results = list(in_workers(read, lambda _, cause: cause, find_sources(tmp_path / "in"), 2))
+    with Processes(2, 2) as pool:
+        results = list(run_jobs(pool, read, lambda _, cause: cause, map(Job, find_sources(tmp_path / "in")), True))
     crashed, hung = "reading it crashed or ran out of memory", "reading it took longer than the limit of 3 s"
     assert results == ["read", "refused", crashed, hung, "read", "read"]
 
@@ -98,8 +101,8 @@ def test_a_failing_embedder_leaves_nothing_half_done(tmp_path):
     write_version(tmp_path / "in", 1)
     kb = KnowledgeBase(tmp_path / "kb", Flaky(embed_dim=4))
     with pytest.raises(ConnectionError):
-        kb.sync(tmp_path / "in")
-    kb.sync(tmp_path / "in")
+        kb.sync(tmp_path / "in", chunk_size=60)
+    kb.sync(tmp_path / "in", chunk_size=None)
     assert contents(kb)[:2] == clean_run(tmp_path)[:2]
     assert kb._vectors._collection.count() == len(kb)
 

@@ -133,5 +133,5 @@ def test_garbled_text_stays_out_of_the_index_and_status_says_why(tmp_path):
     assert (event["decision"], event["status"], list(event["seconds"])) == (
         "indexed",
         "review",
-        ["read", "clean", "store"],
+        ["read", "clean", "chunk", "index", "store"],
     )

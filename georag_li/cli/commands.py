@@ -123,16 +123,18 @@ def index(
     allow_empty: Annotated[
         bool, typer.Option("--allow-empty", help="Drop a folder's files even if it is now empty.")
     ] = False,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read and embed on this Ray cluster.")] = None,
+    chroma: Annotated[str | None, typer.Option(metavar="URL", help="Keep the vectors on this Chroma server.")] = None,
 ) -> None:
     """Sync a knowledge base with a file or folder."""
     from georag_li.cli.reading import sync
 
     settings = given(
-        ocr=ocr, passwords=password, encoding=encoding, datum=datum, chunk_size=chunk_size, workers=workers
+        ocr=ocr, passwords=password, encoding=encoding, datum=datum, chunk_size=chunk_size, workers=workers, ray=ray
     )
     with plain_errors():
         raise typer.Exit(
-            sync(open_kb(db, False, embed_model), path, cache=not no_cache, allow_empty=allow_empty, **settings)
+            sync(open_kb(db, False, embed_model, chroma), path, cache=not no_cache, allow_empty=allow_empty, **settings)
         )
 
 

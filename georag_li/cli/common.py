@@ -92,10 +92,12 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def open_kb(db: Path, must_exist: bool = True, embed_model: str | None = None) -> "KnowledgeBase":
+def open_kb(
+    db: Path, must_exist: bool = True, embed_model: str | None = None, chroma: str | None = None
+) -> "KnowledgeBase":
     from georag_li.retrieval.knowledge_base import KnowledgeBase
     from georag_li.store.database import FILE_NAME
 
     if must_exist and not (db / FILE_NAME).is_file():
         raise GeoragError(f"{db} is not a knowledge base: make one with `georag index PATH --db {db}`")
-    return KnowledgeBase(db, embed_model)
+    return KnowledgeBase(db, embed_model, chroma)

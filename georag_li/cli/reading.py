@@ -50,7 +50,7 @@ def write_parsed(path: Path, out: Path, workers: int | None, options: dict[str, 
             with (out / f"{parsed.source}{suffix}").open("w", encoding="utf-8", newline="") as file:
                 file.writelines(pieces)
 
-    return _read_each(sources, reading, workers, write)
+    return _read_each(sources, reading, workers, write, in_order=False)
 
 
 def write_drawings(path: Path, out: Path, pages: list[int], options: dict[str, Any]) -> None:
@@ -77,7 +77,7 @@ def print_chunks(path: Path, chunk_size: int | None, workers: int | None, option
         for chunk in chunk_file(parsed, ChunkOptions(chunk_size)):
             print(json.dumps({"id": chunk.id, "text": chunk.text, "metadata": chunk.metadata}, ensure_ascii=False))
 
-    return _read_each(find_sources(path), ReadOptions(**options), workers, write)
+    return _read_each(find_sources(path), ReadOptions(**options), workers, write, in_order=True)
 
 
 def sync(knowledge_base: "KnowledgeBase", path: Path, **options: Any) -> int:
@@ -90,16 +90,16 @@ def sync(knowledge_base: "KnowledgeBase", path: Path, **options: Any) -> int:
 
 
 def _read_each(
-    sources: list[Source], options: ReadOptions, workers: int | None, use: Callable[[ParsedFile], None]
+    sources: list[Source], options: ReadOptions, workers: int | None, use: Callable[[ParsedFile], None], in_order: bool
 ) -> int:
     states = []
     with _bars() as progress:
         progress("Reading", 0, len(sources))
-        for parsed in parse_files(sources, options, workers, guarded=True):
+        for parsed in parse_files(sources, options, workers, guarded=True, in_order=in_order):
             use(parsed)
             states.append(FileState(parsed.source, parsed.status, parsed.problems))
             progress("Reading", len(states), len(sources))
-    return _summarise(states)
+    return _summarise(sorted(states, key=lambda state: state.name))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """A parsed file as JSON, written and read back without holding a large table's rows at once."""
 
 import json
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields
 from typing import Any
@@ -9,6 +10,7 @@ from georag_li.document.markdown import BLOCK_GAP, block_pieces
 from georag_li.document.model import Block, Kind, Locator, OcrRecord, ParsedFile, Problem, Status
 from georag_li.document.table import Table
 
+PACK_CHARACTERS = 1 << 20
 _BLOCK_DETAILS = [f.name for f in fields(Block) if f.name not in ("kind", "text", "spans", "table", "confidence")]
 _FILE_FACTS = ("file_type", "sha256", "title", "year", "url", "date", "datum", "page_count")
 _TABLE_FACTS = ("header_rows", "is_dataset", "breaks", "null")
@@ -37,8 +39,19 @@ def report_pieces(parsed: ParsedFile) -> Iterator[str]:
     yield "\n]}\n"
 
 
-def to_lines(parsed: ParsedFile) -> Iterator[str]:
-    """All that was read from the file's content, as JSON values that `from_lines` takes back."""
+def to_packs(parsed: ParsedFile) -> list[bytes]:
+    """All that was read from the file's content, as compressed lines of JSON."""
+    packs, batch, size = [], list[str](), 0
+    for line in _lines(parsed):
+        if size > PACK_CHARACTERS:
+            packs.append(zlib.compress("\n".join(batch).encode(), level=1))
+            batch, size = [], 0
+        batch.append(line)
+        size += len(line)
+    return [*packs, zlib.compress("\n".join(batch).encode(), level=1)]
+
+
+def _lines(parsed: ParsedFile) -> Iterator[str]:
     yield _dump(_facts(parsed) | {"notices": [asdict(problem) for problem in parsed.notices]})
     for block in parsed.blocks:
         record = _block_record(block)
@@ -49,8 +62,8 @@ def to_lines(parsed: ParsedFile) -> Iterator[str]:
             yield from map(_dump, table.batches())
 
 
-def from_lines(lines: Iterable[str], source: str, root: str) -> ParsedFile:
-    records = map(json.loads, lines)
+def from_packs(packs: Iterable[bytes], source: str, root: str) -> ParsedFile:
+    records = (json.loads(line) for pack in packs for line in zlib.decompress(pack).decode().split("\n"))
     head = next(records)
     notices = [Problem(**notice | {"status": Status(notice["status"])}) for notice in head.pop("notices")]
     ocr = [OcrRecord(**record) for record in head.pop("ocr")]

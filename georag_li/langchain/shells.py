@@ -17,7 +17,7 @@ from georag_li.document.markdown import is_rendering_of, to_markdown
 from georag_li.node_parsers.foreign import DOCUMENT_ONLY_KEYS, document_chunks
 from georag_li.node_parsers.options import ChunkOptions
 from georag_li.readers.options import ReadOptions
-from georag_li.readers.parsing import parse_files
+from georag_li.readers.parsing import parse_all, parse_files
 from georag_li.readers.sources import find_sources
 from georag_li.retrieval.filters import Filters
 from georag_li.retrieval.knowledge_base import KnowledgeBase
@@ -39,9 +39,15 @@ class GeoLoader(BaseLoader):
         self.path, self.workers, self.options = path, workers, ReadOptions(**options)
 
     def lazy_load(self) -> Iterator[Document]:
-        for parsed in parse_files(find_sources(self.path), self.options, self.workers):
-            metadata = document_metadata(parsed) | {"source": parsed.source}
-            yield ParsedDocument(to_markdown(parsed.blocks), id=file_id(parsed), metadata=metadata, parsed=parsed)
+        return map(_document, parse_files(find_sources(self.path), self.options, self.workers))
+
+    def load(self) -> list[Document]:
+        return list(map(_document, parse_all(find_sources(self.path), self.options, self.workers)))
+
+
+def _document(parsed: ParsedFile) -> Document:
+    metadata = document_metadata(parsed) | {"source": parsed.source}
+    return ParsedDocument(to_markdown(parsed.blocks), id=file_id(parsed), metadata=metadata, parsed=parsed)
 
 
 class GeoTextSplitter(TextSplitter):

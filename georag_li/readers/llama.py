@@ -17,7 +17,7 @@ from georag_li.document import Block, ParsedFile, Problem, Status
 from georag_li.document.identity import document_metadata, file_id
 from georag_li.document.markdown import is_rendering_of, to_markdown
 from georag_li.readers.options import ReadOptions
-from georag_li.readers.parsing import parse_file, parse_files
+from georag_li.readers.parsing import parse_all, parse_file, parse_files
 from georag_li.readers.sources import find_sources
 from georag_li.settings import OcrEngine, settings
 
@@ -67,12 +67,22 @@ class GeoReader(BaseReader):
     def lazy_load_data(
         self, file: PathLike, extra_info: dict[str, Any] | None = None, fs: Any = None
     ) -> Iterator[Document]:
+        return self._documents(file, extra_info, fs, lazily=True)
+
+    def load_data(self, file: PathLike, extra_info: dict[str, Any] | None = None, fs: Any = None) -> list[Document]:
+        return list(self._documents(file, extra_info, fs, lazily=False))
+
+    def _documents(
+        self, file: PathLike, extra_info: dict[str, Any] | None, fs: Any, lazily: bool
+    ) -> Iterator[Document]:
         fs = None if fs is None or is_default_fs(fs) else fs
         sources = find_sources(file, self.root, fs)
         if self.suffixes and (fs.isdir(str(file)) if fs else Path(file).is_dir()):
             sources = [source for source in sources if source.name.lower().endswith(self.suffixes)]
         # Another process may not see a file system that lives in this one's memory.
-        for parsed in parse_files(sources, self.options, self.workers or (1 if fs else None)):
+        for parsed in (parse_files if lazily else parse_all)(
+            sources, self.options, self.workers or (1 if fs else None)
+        ):
             yield to_document(parsed, extra_info or {})
 
 

@@ -27,7 +27,7 @@ class ReadOptions:
     passwords: Sequence[str] = field(default=(), repr=False)  # each is tried on every encrypted file
     ocr_engine: OcrEngine = field(default_factory=lambda: settings().ocr)
     clean: bool = True  # False gives the blocks as the format's reader made them
-    threads: int = 0  # for one file's OCR; 0 is every core
+    threads: int = 0  # at most, for one file's OCR; 0 is every core
 
     def __post_init__(self) -> None:
         if self.ocr not in list(Ocr):

@@ -1,34 +1,26 @@
 """Sources to parsed files. Whatever goes wrong with one file costs only that file."""
 
-import errno
 import hashlib
 import logging
-import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from georag_li.cleaning import clean
 from georag_li.document import ParsedFile, Problem, Status
 from georag_li.errors import GeoragError
+from georag_li.readers.cores import available
 from georag_li.readers.formats import read_content
 from georag_li.readers.options import ReadOptions
 from georag_li.readers.sources import Source
-from georag_li.readers.workers import in_workers
+from georag_li.readers.workers import Job, run_jobs
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 MIN_PARALLEL_BYTES = 1 << 20  # less than this is read sooner than workers start
-RETRY_SECONDS = (0.2, 1.0)
-_PASSING = (
-    errno.EIO,
-    errno.EAGAIN,
-    errno.EBUSY,
-    errno.ETIMEDOUT,
-    errno.ESTALE,
-    errno.ECONNRESET,
-)  # as network drives give
 _PLAIN_TEXT = (".txt", ".md", ".csv", ".tsv", ".las")
 
 
@@ -36,7 +28,7 @@ def parse_file(source: Source, options: ReadOptions) -> ParsedFile:
     """Never raises for the file's sake: one that can't be read comes back `rejected`, with the cause."""
     parsed, start = ParsedFile(source.name, source.root, datum=options.datum), time.perf_counter()
     try:
-        data = _read_patiently(source)
+        data = source.read_patiently()
         parsed.sha256 = hashlib.sha256(data).hexdigest()
         read_content(data, parsed, options)
         del data
@@ -49,7 +41,7 @@ def parse_file(source: Source, options: ReadOptions) -> ParsedFile:
     except OSError as error:
         return _rejected(parsed, f"could not be read: {error.strerror or error}")
     except MemoryError:
-        return _failed(source, "reading it ran out of memory")
+        return unread(source, "reading it ran out of memory")
     except Exception as error:  # libraries raise all kinds of error on damaged files
         log.debug("reading %s failed", source.name, exc_info=True)
         return _rejected(parsed, f"damaged or malformed, reading failed with {type(error).__name__}: {error}")
@@ -58,30 +50,52 @@ def parse_file(source: Source, options: ReadOptions) -> ParsedFile:
     return parsed
 
 
-def _read_patiently(source: Source) -> bytes:
-    for pause in RETRY_SECONDS:
-        try:
-            return source.read()
-        except OSError as error:
-            if error.errno not in _PASSING:
-                raise
-            time.sleep(pause)
-    return source.read()
-
-
 def _rejected(parsed: ParsedFile, cause: str) -> ParsedFile:
     return replace(parsed, blocks=[], notices=[Problem(cause, Status.REJECTED)])
 
 
-def _failed(source: Source, cause: str) -> ParsedFile:
+def unread(source: Source, cause: str) -> ParsedFile:
     """Without a hash, so that the next sync tries it again."""
     return _rejected(ParsedFile(source.name, source.root), cause)
 
 
 def parse_files(
-    sources: Sequence[Source], options: ReadOptions, workers: int | None = None, guarded: bool = False
+    sources: Sequence[Source],
+    options: ReadOptions,
+    workers: int | None = None,
+    guarded: bool = False,
+    in_order: bool = True,
 ) -> Iterator[ParsedFile]:
-    """In the order given. Without `workers`, every core is used when there is enough to read.
+    """In the order given; or else as each is done, which is sooner, since the largest can begin first."""
+    sources = sources if in_order else largest_first(sources)
+    work = partial(_parse_job, options=replace(options, threads=workers or 0))
+    return on_this_machine(work, unread, sources, map(Job, sources), workers, guarded, in_order)
+
+
+def parse_all(sources: Sequence[Source], options: ReadOptions, workers: int | None = None) -> list[ParsedFile]:
+    """In order of name, for a caller that holds them all anyway."""
+    return sorted(parse_files(sources, options, workers, in_order=False), key=lambda parsed: parsed.source)
+
+
+def _parse_job(job: Job, options: ReadOptions) -> ParsedFile:
+    return parse_file(job.source, options)
+
+
+def largest_first(sources: Iterable[Source]) -> list[Source]:
+    """So that no core is left with a long file at the end."""
+    return sorted(sources, key=lambda source: -source.size)
+
+
+def on_this_machine(
+    work: Callable[[Job], T],
+    failed: Callable[[Source, str], T],
+    sources: Sequence[Source],
+    jobs: Iterable[Job],
+    workers: int | None,
+    guarded: bool,
+    in_order: bool,
+) -> Iterator[T]:
+    """Without `workers`, every core is used when there is enough to read.
 
     `guarded` reads even one file in a worker, within the limits of time and memory, unless it is a little plain text.
     """
@@ -92,10 +106,10 @@ def parse_files(
     if is_alone and (
         not guarded or (is_little and all(source.name.lower().endswith(_PLAIN_TEXT) for source in sources))
     ):
-        yield from (parse_file(source, replace(options, threads=workers or 0)) for source in sources)
+        yield from map(work, jobs)
         return
-    cores = workers or os.cpu_count() or 1
-    count = 1 if is_alone else min(cores, len(sources))
-    # Two threads each let the last long scan use a core that another worker has left.
-    options = replace(options, threads=max(min(2, cores), cores // count))
-    yield from in_workers(partial(parse_file, options=options), _failed, sources, count)
+    from georag_li.readers.processes import Processes
+
+    cores = workers or available()
+    with Processes(1 if is_alone else min(cores, len(sources)), cores) as pool:
+        yield from run_jobs(pool, work, failed, jobs, in_order)

@@ -1,9 +1,11 @@
 """Finding the files under a path, and naming each by its root and relative path."""
 
+import errno
 import hashlib
 import io
 import os
 import posixpath
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +17,10 @@ from georag_li.settings import settings
 # A folder that holds this file is our own output, and is never read back as a source.
 OUTPUT_MARKER = ".georag"
 # A knowledge base may also be kept in the archive's own folder.
-_OWN_FILES = ("georag.sqlite", "georag-keywords", "georag-values", "georag-vectors")
+_OWN_FILES = ("georag.sqlite", "georag-keywords", "georag-values", "georag-relations", "georag-vectors")
 _LITTER = ("thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "system volume information")
+RETRY_SECONDS = (0.2, 1.0)
+_PASSING = (errno.EIO, errno.EAGAIN, errno.EBUSY, errno.ETIMEDOUT, errno.ESTALE, errno.ECONNRESET)  # on network drives
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,23 @@ class Source:
         with self.open() as file:
             return file.read()
 
+    def read_patiently(self) -> bytes:
+        for pause in RETRY_SECONDS:
+            try:
+                return self.read()
+            except OSError as error:
+                if error.errno not in _PASSING:
+                    raise
+                time.sleep(pause)
+        return self.read()
+
+    def carried(self) -> "Source":
+        """With its content, or the reason why there is none, for a machine that can't see the file."""
+        try:
+            return _Carried(self.path, self.root, self.name, content=self.read_patiently())
+        except (OSError, UnreadableError) as error:
+            return _Carried(self.path, self.root, self.name, content=error)
+
     def digest(self) -> str:
         """Its SHA-256, or nothing if it can't be opened."""
         try:
@@ -56,6 +77,16 @@ class Source:
                 return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
         except (OSError, UnreadableError):
             return ""
+
+
+@dataclass(frozen=True)
+class _Carried(Source):
+    content: bytes | Exception = b""
+
+    def read_patiently(self) -> bytes:
+        if isinstance(self.content, Exception):
+            raise self.content
+        return self.content
 
 
 def find_sources(

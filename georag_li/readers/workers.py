@@ -1,105 +1,83 @@
-"""Reading in other processes, so that a hang, a crash or a memory blow-up costs only its file."""
+"""Work on files in other processes, so that a hang, a crash or a memory blow-up costs only its file."""
 
 import faulthandler
 import os
-import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from queue import SimpleQueue
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from georag_li.readers.sources import Source
 from georag_li.settings import settings
 
 T = TypeVar("T")
-QUEUED_PER_WORKER = 8  # results that may wait for an earlier file
+WAITING_IN_ORDER, WAITING = 8, 2  # jobs begun and not yet taken, for each worker
 ATTEMPTS = 2  # a crash may have been the machine's doing
-_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1.5e9"}  # loading the OCR and layout models is no leak
 
 
-def in_workers(
-    read: Callable[[Source], T], failed: Callable[[Source, str], T], sources: Sequence[Source], count: int
+class WorkerLostError(Exception):
+    """The process that ran a call has died."""
+
+
+class Pool(Protocol):
+    size: int
+
+    def call(self, function: Callable[[], T]) -> T:
+        """Run it in a worker, and wait. As many threads as the pool's size may call at once."""
+
+    def portable(self, source: Source) -> Source:
+        """The source in a form that a worker can read."""
+
+
+class Job(NamedTuple):
+    source: Source
+    blocks: Any = None  # what was read from it before, which makes the file itself needless
+
+
+def run_jobs(
+    pool: Pool, work: Callable[[Job], T], failed: Callable[[Source, str], T], jobs: Iterable[Job], in_order: bool
 ) -> Iterator[T]:
-    """In the order given. Each worker is a pool of its own, so that one's death is known to be its file's."""
-    # loky, unlike multiprocessing, does not run the user's script again in each worker.
-    from loky import BrokenProcessPool, ProcessPoolExecutor
-    from loky.process_executor import ShutdownExecutorError
-
+    """Jobs begin in the order given. Without `in_order`, no result waits for an earlier one."""
     limits = settings().limits
-    pools: list[Any] = []
-    idle: SimpleQueue[Any] = SimpleQueue()
 
-    def start() -> Any:
-        pools.append(
-            ProcessPoolExecutor(1, initializer=_limit_memory, initargs=(limits.memory_megabytes,), env=_ENVIRONMENT)
-        )
-        return pools[-1]
+    def run(job: Job) -> T:
+        seconds = limits.seconds + limits.seconds_per_megabyte * job.source.size / 1e6
+        sent = job if job.blocks else Job(pool.portable(job.source))
+        for _ in range(ATTEMPTS):
+            began = time.monotonic()
+            try:
+                return pool.call(partial(_timed, work, sent, seconds))
+            except WorkerLostError:
+                if time.monotonic() - began >= seconds:
+                    return failed(job.source, f"reading it took longer than the limit of {seconds:.0f} s")
+        return failed(job.source, "reading it crashed or ran out of memory")
 
-    def run(source: Source) -> T:
-        seconds = limits.seconds + limits.seconds_per_megabyte * source.size / 1e6
-        pool = idle.get()
-        try:
-            for _ in range(ATTEMPTS):
-                began = time.monotonic()
-                try:
-                    result: T = pool.submit(_timed, read, source, seconds).result()
-                    return result
-                except ShutdownExecutorError:
-                    raise
-                except BrokenProcessPool:
-                    pool = start()
-                    if time.monotonic() - began >= seconds:
-                        return failed(source, f"reading it took longer than the limit of {seconds:.0f} s")
-            return failed(source, "reading it crashed or ran out of memory")
-        finally:
-            idle.put(pool)
-
-    for _ in range(count):
-        idle.put(start())
     running: deque[Future[T]] = deque()
-    threads = ThreadPoolExecutor(count)
+
+    def take() -> T:
+        future = running[0] if in_order else next(iter(wait(running, return_when=FIRST_COMPLETED).done))
+        running.remove(future)
+        return future.result()
+
+    threads = ThreadPoolExecutor(pool.size)
     try:
-        for source in sources:
-            running.append(threads.submit(run, source))
-            if len(running) >= count * QUEUED_PER_WORKER:
-                yield running.popleft().result()
+        for job in jobs:
+            running.append(threads.submit(run, job))
+            if len(running) > pool.size * (WAITING_IN_ORDER if in_order else WAITING):
+                yield take()
         while running:
-            yield running.popleft().result()
+            yield take()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-        for pool in pools:
-            pool.shutdown(kill_workers=True)
 
 
-def _limit_memory(megabytes: int) -> None:
-    if sys.platform == "linux":
-        import resource
-
-        _, most = resource.getrlimit(resource.RLIMIT_DATA)
-        wanted = megabytes << 20 if most == resource.RLIM_INFINITY else min(megabytes << 20, most)
-        resource.setrlimit(resource.RLIMIT_DATA, (wanted, most))
-    _leave_with(os.getppid())
-
-
-def _leave_with(parent: int) -> None:
-    """A worker whose parent was killed would wait for ever."""
-    from threading import Thread
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    Thread(target=watch, daemon=True).start()
-
-
-def _timed(read: Callable[[Source], T], source: Source, seconds: float) -> T:
+def _timed(work: Callable[[Job], T], job: Job, seconds: float) -> T:
     # This watchdog ends the process even while a library holds the interpreter.
     with open(os.devnull, "w") as nowhere:  # noqa: PTH123
         faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
         try:
-            return read(source)
+            return work(job)
         finally:
             faulthandler.cancel_dump_traceback_later()

@@ -6,7 +6,7 @@ import re
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -17,8 +17,9 @@ from filelock import FileLock, Timeout
 from georag_li.document import ParsedFile, Status
 from georag_li.errors import GeoragError
 from georag_li.geology.search_text import CONCEPT_MARK, search_tokens
-from georag_li.node_parsers.chunker import Chunk, chunk_file
+from georag_li.node_parsers.chunker import Chunk
 from georag_li.node_parsers.options import ChunkOptions
+from georag_li.readers.cluster import Cluster
 from georag_li.readers.options import ReadOptions
 from georag_li.readers.sources import mark_as_output
 from georag_li.retrieval.about import Mention, mentions
@@ -34,6 +35,7 @@ from georag_li.store.database import Database
 from georag_li.store.derived import DerivedIndex, Progress, no_progress
 from georag_li.store.embedders import Embedder, NamedModel
 from georag_li.store.gate import gated, measure
+from georag_li.store.intake import Intake
 from georag_li.store.keywords import KeywordIndex
 from georag_li.store.sync import FileState, Sync, SyncReport
 from georag_li.store.values import ValueIndex
@@ -49,9 +51,14 @@ log = logging.getLogger(__name__)
 
 
 class KnowledgeBase:
-    """`embed_model` is a LlamaIndex embedding or a model's name. Left out, it is the one last synced with, if any."""
+    """`embed_model` is a LlamaIndex embedding or a model's name. Left out, it is the one last synced with, if any.
 
-    def __init__(self, path: str | os.PathLike[str], embed_model: Embedder | str | None = None) -> None:
+    `chroma` is the URL of a server to keep the vectors on, or "" for this folder. It is remembered likewise.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str], embed_model: Embedder | str | None = None, chroma: str | None = None
+    ) -> None:
         self.path = Path(os.path.abspath(path))  # noqa: PTH100
         mark_as_output(self.path)
         self._database = Database(self.path)
@@ -59,7 +66,8 @@ class KnowledgeBase:
         self._keywords = KeywordIndex(self._database, self.path)
         self._values = ValueIndex(self._database, self.path)
         self._snapshot: Snapshot | None = None
-        self._embed_model = embed_model
+        self._prepared = (self._keywords, self._values)
+        self._embed_model, self._chroma = embed_model, chroma
         self._is_checked = False
 
     @cached_property
@@ -80,17 +88,19 @@ class KnowledgeBase:
 
     @cached_property
     def _vectors(self) -> VectorIndex | None:
-        return None if self._embedder is None else VectorIndex(self._database, self.path, self._embedder)
+        server = self._database.setting("chroma") or "" if self._chroma is None else self._chroma
+        return None if self._embedder is None else VectorIndex(self._database, self.path, self._embedder, server)
 
     @property
     def _indexes(self) -> list[DerivedIndex]:
-        return [index for index in (self._keywords, self._values, self._vectors) if index is not None]
+        return [index for index in (*self._prepared, self._vectors) if index is not None]
 
     def sync(
         self,
         path: str | os.PathLike[str],
         *,
         workers: int | None = None,
+        ray: str | None = None,
         allow_empty: bool = False,
         cache: bool = True,
         passwords: Sequence[str] = (),
@@ -100,34 +110,38 @@ class KnowledgeBase:
         """Index what is new or changed under a file or folder, and drop what is gone from it.
 
         The settings are `ocr`, `encoding`, `datum` and `chunk_size`. One that is left out stays as it was last given.
+        With `ray`, a cluster's address, files are read and embedded there.
         """
         if unknown := settings.keys() - {"ocr", "encoding", "datum", "chunk_size"}:
             raise TypeError(f"sync() has no setting {', '.join(sorted(unknown))}")
-        with self._lock:
+        if self._chroma and self._embedder is None:
+            raise GeoragError("a Chroma server holds vectors, so it needs an embedding model")
+        with self._lock, Cluster(ray) if ray else nullcontext() as cluster:
             chosen = (self._database.setting("settings") or {}) | settings
             reading = ReadOptions(
                 cache=cache,
                 passwords=passwords,
+                threads=1 if cluster else workers or 0,
                 **{name: value for name, value in chosen.items() if name != "chunk_size"},
             )
-            indexes = self._indexes  # a model that can't be loaded should fail before hours of reading
-            report = Sync(self._database, reading, ChunkOptions(chosen.get("chunk_size")), progress, self._publish).run(
-                path, workers, allow_empty
-            )
-            self._database.set_setting("settings", chosen)
-            if (embedder := self._embedder) is not None:
-                by_name = isinstance(embedder, NamedModel)
-                self._database.set_setting(
-                    "embed_model",
-                    {"name": embedder.model_name if by_name else type(embedder).__name__, "by_name": by_name},
-                )
-            for index in indexes:
+            vectors = self._vectors  # a model that can't be loaded should fail before hours of reading
+            intake = Intake(self._database, self._prepared, ChunkOptions(chosen.get("chunk_size")))
+            report = Sync(self._database, reading, intake, progress).run(path, cluster or workers, allow_empty)
+            self._remember(chosen)
+            for index in self._prepared:
                 index.catch_up(progress)
+            if vectors is not None:
+                vectors.fill(progress, cluster)
         return report
 
-    def _publish(self) -> None:
-        self._keywords.catch_up()
-        self._values.catch_up()
+    def _remember(self, settings: dict[str, Any]) -> None:
+        self._database.set_setting("settings", settings)
+        if self._chroma is not None:
+            self._database.set_setting("chroma", self._chroma)
+        if (embedder := self._embedder) is not None:
+            by_name = isinstance(embedder, NamedModel)
+            name = embedder.model_name if by_name else type(embedder).__name__
+            self._database.set_setting("embed_model", {"name": name, "by_name": by_name})
 
     def corrections(self) -> list[Correction]:
         return self._database.corrections()
@@ -136,6 +150,7 @@ class KnowledgeBase:
         """Record or withdraw verdicts, and chunk their files again. `georag_li.review` makes them."""
         touched = {correction.sha256 for correction in added} | {sha256 for sha256, _ in withdrawn}
         chunking = ChunkOptions((self._database.setting("settings") or {}).get("chunk_size"))
+        intake = Intake(self._database, self._prepared, chunking)
         with self._lock:
             records = [r for r in self._database.files() if r.sha256 in touched and r.status != Status.REJECTED]
             if touched - {record.sha256 for record in records}:
@@ -143,8 +158,7 @@ class KnowledgeBase:
             with self._database.transaction():
                 self._database.change_corrections(added, withdrawn)
                 for record in records:
-                    parsed = self._database.parsed(record.version, record.name, record.root)
-                    self._database.replace(record, parsed, lambda read: chunk_file(read, chunking))
+                    intake.corrected(record, self._database.blocks(record.version))
             for index in self._indexes:
                 index.catch_up()
 

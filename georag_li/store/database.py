@@ -5,22 +5,20 @@ import sqlite3
 import threading
 import time
 import uuid
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from georag_li.document import ParsedFile, Problem, Status
-from georag_li.document.records import from_lines, to_lines
+from georag_li.document.records import from_packs
 from georag_li.errors import GeoragError
 from georag_li.node_parsers.chunker import Chunk
-from georag_li.store.corrections import Correction, apply
+from georag_li.store.corrections import Correction
 
 FORMAT_VERSION = 1
 FILE_NAME = "georag.sqlite"
 BUSY_SECONDS = 600
-LINES_BYTES = 1 << 20  # of a parsed file's JSON, packed to a row
 STALE = "the file has changed and can no longer be read; this is its last readable version"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -130,10 +128,8 @@ class Database:
     def versions(self) -> set[str]:
         return {version for (version,) in self._db.execute("SELECT version FROM files")}
 
-    def replace(
-        self, record: FileRecord, parsed: ParsedFile, chunks_of: Callable[[ParsedFile], Iterable[Chunk]]
-    ) -> FileRecord:
-        """Swap a file's old chunks for its new ones, in one transaction. Corrections are laid over `parsed` once it is kept."""
+    def replace(self, record: FileRecord, blocks: Iterable[bytes], chunks: Iterable[tuple[str, str, str]]) -> str:
+        """Swap a file's old chunks for its new ones, in one transaction. Gives the new version."""
         version = uuid.uuid4().hex
         with self.transaction():
             self._retire(record.root, record.name, record.sha256)
@@ -141,17 +137,12 @@ class Database:
             self._db.execute(
                 "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*_columns(record), version, time.time())
             )
-            self._db.executemany(
-                "INSERT INTO blocks VALUES (?, ?)", ((version, pack) for pack in _packs(to_lines(parsed)))
-            )
-            apply(parsed, self.corrections(parsed.sha256))
-            self.update(record := record._replace(status=parsed.status, problems=parsed.problems))
-            chunks = chunks_of(parsed)
+            self._db.executemany("INSERT INTO blocks VALUES (?, ?)", ((version, pack) for pack in blocks))
             self._db.executemany(
                 "INSERT INTO chunks (version, id, text, metadata) VALUES (?, ?, ?, ?)",
-                ((version, chunk.id, chunk.text, json.dumps(chunk.metadata, ensure_ascii=False)) for chunk in chunks),
+                ((version, *chunk) for chunk in chunks),
             )
-        return record
+        return version
 
     def _retire(self, root: str, name: str, unless: str = "") -> None:
         chosen = "FROM files WHERE root = ? AND name = ? AND sha256 NOT IN ('', ?)"
@@ -190,11 +181,12 @@ class Database:
                 self._retire(record.root, record.name)
                 self._db.execute("DELETE FROM files WHERE root = ? AND name = ?", record[:2])
 
+    def blocks(self, version: str, table: str = "blocks") -> list[bytes]:
+        rows = self._db.execute(f"SELECT lines FROM {table} WHERE version = ? ORDER BY rowid", (version,))
+        return [pack for (pack,) in rows]
+
     def parsed(self, version: str, source: str, root: str, table: str = "blocks") -> ParsedFile:
-        packs = self._db.execute(f"SELECT lines FROM {table} WHERE version = ? ORDER BY rowid", (version,))
-        return from_lines(
-            (line for (pack,) in packs for line in zlib.decompress(pack).decode().split("\n")), source, root
-        )
+        return from_packs(self.blocks(version, table), source, root)
 
     def chunks_of(self, version: str) -> Iterator[tuple[int, Chunk]]:
         rows = self._db.execute(
@@ -227,6 +219,9 @@ class Database:
         """Each chunk's value for one key of its metadata."""
         return self._db.execute("SELECT number, json_extract(metadata, ?) FROM chunks", (f'$."{key}"',))
 
+    def first_chunk(self, version: str) -> int:
+        return self._db.execute("SELECT min(number) FROM chunks WHERE version = ?", (version,)).fetchone()[0] or 0
+
     def first_chunks(self) -> list[tuple[int, str]]:
         """A file's chunks have consecutive numbers. Gives the first, and the file's path."""
         query = "SELECT (SELECT min(number) FROM chunks WHERE version = files.version), root || '/' || name FROM files"
@@ -247,15 +242,3 @@ def _problem(message: str, status: str, page: int | None, line: int | None) -> P
 def _columns(record: FileRecord) -> tuple[str, ...]:
     problems = [(problem.message, problem.status, problem.page, problem.line) for problem in record.problems]
     return *record[:6], record.status.value, json.dumps(problems, ensure_ascii=False)
-
-
-def _packs(lines: Iterable[str]) -> Iterator[bytes]:
-    batch: list[str] = []
-    size = 0
-    for line in lines:
-        if size > LINES_BYTES:
-            yield zlib.compress("\n".join(batch).encode(), level=1)
-            batch, size = [], 0
-        batch.append(line)
-        size += len(line)
-    yield zlib.compress("\n".join(batch).encode(), level=1)

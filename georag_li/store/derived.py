@@ -3,10 +3,13 @@
 import json
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
+from georag_li.node_parsers.chunker import Chunk
 from georag_li.store.database import Database
+from georag_li.store.packs import Packs, unpack
 
 Progress = Callable[[str, int, int], None]  # a stage's name, files done, and files in all
 
@@ -41,13 +44,6 @@ class DerivedIndex(ABC):
         draft.write_text(json.dumps(ledger))
         draft.replace(self._ledger)
 
-    @staticmethod
-    def _drop_others(folder: Path) -> None:
-        """Indexes that were made by other rules, or with another lexicon."""
-        for other in folder.parent.iterdir():
-            if other != folder:
-                shutil.rmtree(other, ignore_errors=True)
-
     @property
     def stamp(self) -> tuple[int, int] | None:
         """Changes whenever the index does."""
@@ -70,3 +66,28 @@ class DerivedIndex(ABC):
         counts = iter(range(1, len(add) + 1))
         self._change(add, drop, lambda _: progress(self.stage, next(counts), len(add)))
         self._write_ledger(dict.fromkeys(wanted, True))
+
+
+class PreparedIndex(DerivedIndex):
+    """One whose entries follow from a file's chunks alone, so that the worker which read the file can make them."""
+
+    def __init__(self, database: Database, folder: Path) -> None:
+        super().__init__(database, folder / "versions.json")
+        self._folder = folder
+        self.offered: dict[str, Packs] = {}  # by version
+
+    @staticmethod
+    @abstractmethod
+    def entries(chunks: Iterable[Chunk]) -> Iterable[Any]:
+        """For one file. They count its chunks from 0."""
+
+    def _entries_of(self, version: str) -> Iterable[Any]:
+        if (packs := self.offered.pop(version, None)) is not None:
+            return unpack(packs)
+        return self.entries(chunk for _, chunk in self._database.chunks_of(version))
+
+    def _drop_others(self) -> None:
+        """Indexes that were made by other rules, or with another lexicon."""
+        for other in self._folder.parent.iterdir():
+            if other != self._folder:
+                shutil.rmtree(other, ignore_errors=True)

@@ -1,5 +1,8 @@
 """Embedding models, given as a LlamaIndex object or by name, and rerankers."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -7,8 +10,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from georag_li.errors import GeoragError, import_extra
+from georag_li.readers.cluster import Cluster
+from georag_li.readers.workers import WorkerLostError
 
 Vector = list[float]
+Embed = Callable[[list[str]], list[Vector]]
+TEXTS_PER_TASK, CLUSTER_ATTEMPTS = 64, 3
 TUNING_RECORD = "georag-tuning.json"
 # What BGE models other than M3 were trained to see before a query.
 BGE_INSTRUCTIONS = {
@@ -69,6 +76,25 @@ class NamedModel:
         )
         vectors: list[Vector] = found.tolist()
         return vectors
+
+
+def spread_over(cluster: Cluster, embedder: Embedder) -> Embed:
+    """A model on a hub is loaded by each worker. One in a folder, or an object, is sent to them."""
+    is_on_hub = isinstance(embedder, NamedModel) and not Path(embedder.model_name).is_dir()
+    model = cluster.shared(NamedModel(embedder.model_name) if is_on_hub else embedder)
+
+    def embed_part(texts: list[str]) -> list[Vector]:
+        for _ in range(CLUSTER_ATTEMPTS):
+            with suppress(WorkerLostError):
+                return cluster.call(lambda: model().get_text_embedding_batch(texts))
+        raise GeoragError("the cluster's workers died while embedding; the next sync goes on from here")
+
+    def embed(texts: list[str]) -> list[Vector]:
+        parts = (texts[start : start + TEXTS_PER_TASK] for start in range(0, len(texts), TEXTS_PER_TASK))
+        with ThreadPoolExecutor(cluster.size) as threads:
+            return [vector for part in threads.map(embed_part, parts) for vector in part]
+
+    return embed
 
 
 def rerank(model: str, query: str, texts: list[str]) -> list[float]:

@@ -1,7 +1,7 @@
 """The keyword index: BM25 over search tokens, in tantivy."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from georag_li.node_parsers.chunker import Chunk
 from georag_li.node_parsers.passages import column_names, split_passage
 from georag_li.node_parsers.sentences import sentences
 from georag_li.store.database import Database
-from georag_li.store.derived import DerivedIndex
+from georag_li.store.derived import PreparedIndex
 
 WRITER_BYTES = 64_000_000
 LONG_ROW = 400  # characters; its cells are paragraphs
@@ -61,18 +61,21 @@ def token_lines(chunk: Chunk) -> str:
     return "\n".join(f" {line} " for line in lines)
 
 
-class KeywordIndex(DerivedIndex):
+class KeywordIndex(PreparedIndex):
     stage = "Indexing words"
 
     def __init__(self, database: Database, folder: Path) -> None:
         # Other tokens need another index.
-        self._folder = folder / "georag-keywords" / f"{TOKENS_VERSION}-{lexicon().fingerprint}"
-        super().__init__(database, self._folder / "versions.json")
+        super().__init__(database, folder / "georag-keywords" / f"{TOKENS_VERSION}-{lexicon().fingerprint}")
         builder = tantivy.SchemaBuilder()
         builder.add_integer_field("number", indexed=True, fast=True)
         builder.add_text_field("version", tokenizer_name="raw", index_option="basic")
         builder.add_text_field("tokens", stored=True, tokenizer_name="whitespace", index_option="freq")
         self._schema = builder.build()
+
+    @staticmethod
+    def entries(chunks: Iterable[Chunk]) -> Iterable[str]:
+        return map(token_lines, chunks)
 
     @cached_property
     def _index(self) -> tantivy.Index:
@@ -87,8 +90,8 @@ class KeywordIndex(DerivedIndex):
             for version in add + drop:
                 writer.delete_documents_by_term("version", version)
             for version in add:
-                for number, chunk in self._database.chunks_of(version):
-                    document = tantivy.Document(version=version, tokens=token_lines(chunk))
+                for number, tokens in enumerate(self._entries_of(version), self._database.first_chunk(version)):
+                    document = tantivy.Document(version=version, tokens=tokens)
                     document.add_integer("number", number)
                     writer.add_document(document)
                 done(version)
@@ -97,7 +100,7 @@ class KeywordIndex(DerivedIndex):
             raise GeoragError(f"{self._folder}: {error}") from error
         finally:
             writer.wait_merging_threads()  # which also lets go of the index's lock
-        self._drop_others(self._folder)
+        self._drop_others()
 
     def snapshot(self) -> "Keywords":
         self._index.reload()

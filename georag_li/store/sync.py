@@ -2,23 +2,23 @@
 
 import os
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from georag_li.document import ParsedFile, Problem, Status
+from georag_li.document import Problem, Status
 from georag_li.errors import GeoragError
-from georag_li.node_parsers.chunker import chunk_file
-from georag_li.node_parsers.options import ChunkOptions
 from georag_li.readers.options import ReadOptions
-from georag_li.readers.parsing import parse_files
+from georag_li.readers.parsing import largest_first, on_this_machine, unread
 from georag_li.readers.sources import Source, find_sources, printable
-from georag_li.store.database import STALE, Database, FileRecord
+from georag_li.readers.workers import Job, Pool, run_jobs
+from georag_li.store.database import Database, FileRecord
 from georag_li.store.derived import Progress
-from georag_li.store.gate import gated, measure, write_log
+from georag_li.store.gate import write_log
+from georag_li.store.intake import Intake
+from georag_li.store.prepared import Prepared, prepare, prepare_job
 
-PUBLISH_SECONDS = 20
 SETTLED_SECONDS = 3  # file times are this coarse on some drives, so a fresher file may change unseen
 
 
@@ -38,16 +38,22 @@ class SyncReport:
     files: list[FileState] = field(default_factory=list)  # every file under the path, unchanged ones too
 
 
+class _Wanted(NamedTuple):
+    source: Source
+    stamp: str
+    old: FileRecord | None
+    twin: FileRecord | None  # a stored file with the same content, which need not be read again
+
+
 @dataclass
 class Sync:
     database: Database
     reading: ReadOptions
-    chunking: ChunkOptions
+    intake: Intake
     progress: Progress
-    publish: Callable[[], None] = lambda: None  # makes what has been stored searchable
     report: SyncReport = field(default_factory=SyncReport)
 
-    def run(self, path: str | os.PathLike[str], workers: int | None, allow_empty: bool) -> SyncReport:
+    def run(self, path: str | os.PathLike[str], workers: int | Pool | None, allow_empty: bool) -> SyncReport:
         records = self.database.files()
         sources, scope = _sources_and_scope(Path(path), records)
         known = {record[:2]: record for record in records}
@@ -65,23 +71,21 @@ class Sync:
         movable: dict[str, list[FileRecord]] = {}
         for record in {r[:2]: r for r in (*gone, *(r for r in records if r.root in lost_roots))}.values():
             movable.setdefault(record.sha256, []).append(record)
+        fingerprints = self.reading.fingerprint, repr(self.intake.chunking)
         readable = {
             _content_key(r.name, r.sha256): r
             for r in records
-            if r.reading == self.reading.fingerprint and r.status != Status.REJECTED
+            if r.reading == fingerprints[0] and r.status != Status.REJECTED
         }
-        moved_from, unread, reusable = [], [], []
+        sizes = {record.stamp.partition(":")[0] for record in records}
+        moved_from, wanted = [], {}
         for source in sources:
-            old = known.get((source.root, source.name))
-            stamp = _stamp(source)
-            sha256 = old.sha256 if old and stamp and old.stamp == stamp else source.digest()
+            old, stamp = known.get((source.root, source.name)), _stamp(source)
+            # A new file is hashed here only if it could be a stored one, so that a first sync reads each file once.
+            may_be_known = old or "" in sizes or str(source.size) in sizes
+            sha256 = old.sha256 if old and stamp and old.stamp == stamp else source.digest() if may_be_known else ""
             retry = old is not None and old.status == Status.REJECTED and bool(self.reading.passwords)
-            if (
-                old
-                and not retry
-                and sha256
-                and (old.sha256, old.reading, old.chunking) == (sha256, self.reading.fingerprint, repr(self.chunking))
-            ):
+            if old and not retry and sha256 and (old.sha256, old.reading, old.chunking) == (sha256, *fingerprints):
                 self.report.unchanged.append(source.name)
                 self.report.files.append(FileState(old.name, old.status, old.problems))
                 if old.stamp != stamp:
@@ -94,11 +98,9 @@ class Sync:
                 (self.report.changed if old else self.report.new).append(source.name)
             twin = readable.get(_content_key(source.name, sha256))
             # Blocks are taken only from a version that this sync will not have replaced first.
-            if twin and (twin[:2] not in present or twin is old):
-                reusable.append((source, stamp, twin))
-            else:
-                unread.append((source, stamp))
-        self._store_all(reusable, unread, known, workers)
+            is_safe = twin and (twin[:2] not in present or twin is old)
+            wanted[source.root, source.name] = _Wanted(source, stamp, old, twin if is_safe else None)
+        self._store_all(wanted, workers)
         self.database.remove(gone + moved_from)
         moved = {record[:2] for record in moved_from}
         self.report.deleted = [record.name for record in gone if record[:2] not in moved]
@@ -109,64 +111,29 @@ class Sync:
         self.report.files.sort(key=lambda state: state.name)
         return self.report
 
-    def _store_all(
-        self,
-        reusable: list[tuple[Source, str, FileRecord]],
-        unread: list[tuple[Source, str]],
-        known: dict[tuple[str, str], FileRecord],
-        workers: int | None,
-    ) -> None:
-        for source, stamp, twin in reusable:
-            self._store(self.database.parsed(twin.version, source.name, source.root), stamp, None)
-        self.progress("Reading", 0, len(unread))
-        unread.sort(key=lambda item: -item[0].size)  # so that no core is left with a long file at the end
-        published = time.monotonic()
-        for done, parsed in enumerate(
-            parse_files([source for source, _ in unread], self.reading, workers, guarded=True), 1
-        ):
-            self._store(parsed, unread[done - 1][1], known.get((parsed.root, parsed.source)))
-            if time.monotonic() - published > PUBLISH_SECONDS:
-                self.publish()
-                published = time.monotonic()
-            self.progress("Reading", done, len(unread))
+    def _store_all(self, wanted: dict[tuple[str, str], _Wanted], workers: int | Pool | None) -> None:
+        sources = largest_first(item.source for item in wanted.values())
+        twins = (wanted[source.root, source.name].twin for source in sources)
+        jobs = (
+            Job(source, twin and self.database.blocks(twin.version))
+            for source, twin in zip(sources, twins, strict=True)
+        )
+        chunking = self.intake.chunking
+        work = partial(prepare_job, reading=self.reading, chunking=chunking)
 
-    def _store(self, parsed: ParsedFile, stamp: str, old: FileRecord | None) -> None:
-        stamp = stamp if parsed.sha256 else ""  # a file that could not be opened is tried again
-        record = FileRecord(
-            parsed.root,
-            parsed.source,
-            parsed.sha256,
-            stamp,
-            self.reading.fingerprint,
-            repr(self.chunking),
-            parsed.status,
-            parsed.problems,
-        )
-        measures, start = measure(parsed), time.perf_counter()
-        decision = "rejected" if parsed.status == Status.REJECTED else "indexed"
-        if parsed.status == Status.REJECTED and old and self.database.chunk_count(old.version):
-            decision = "kept its last readable version"
-            record.problems.append(Problem(STALE.replace("this is", "the index keeps"), Status.REJECTED))
-            self.database.update(record)
+        def failed(source: Source, cause: str) -> Prepared:
+            return prepare(unread(source, cause), chunking)
+
+        if workers is None or isinstance(workers, int):
+            results = on_this_machine(work, failed, sources, jobs, workers, guarded=True, in_order=False)
         else:
-            record = self.database.replace(
-                record, parsed, lambda read: gated(chunk_file(read, self.chunking), measures)
-            )
-        seconds = {
-            stage: round(taken, 3) for stage, taken in (parsed.seconds | {"store": time.perf_counter() - start}).items()
-        }
-        del measures["pages"]
-        problems = [problem.message for problem in record.problems]
-        write_log(
-            self.database.folder,
-            source=record.name,
-            decision=decision,
-            status=record.status,
-            problems=problems,
-            seconds=seconds,
-            measures=measures,
-        )
-        self.report.files.append(FileState(record.name, record.status, record.problems))
+            results = run_jobs(workers, work, failed, jobs, in_order=False)
+        self.progress("Reading", 0, len(sources))
+        for done, prepared in enumerate(results, 1):
+            item = wanted[prepared.root, prepared.name]
+            record = self.intake.take(prepared, item.stamp, self.reading.fingerprint, item.old)
+            self.report.files.append(FileState(record.name, record.status, record.problems))
+            self.progress("Reading", done, len(sources))
 
 
 def _sources_and_scope(path: Path, records: list[FileRecord]) -> tuple[list[Source], PurePosixPath]:

@@ -1,21 +1,24 @@
 """The vector index: one Chroma collection for each embedding model."""
 
 import math
-from collections.abc import Callable, Collection
+import uuid
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import numpy as np
 
 from georag_li.document.identity import stable_id
-from georag_li.errors import import_extra
+from georag_li.errors import GeoragError, import_extra
 from georag_li.node_parsers.metadata import embedded_context
+from georag_li.readers.cluster import Cluster
 from georag_li.store.database import Database
-from georag_li.store.derived import DerivedIndex
-from georag_li.store.embedders import Embedder, Vector
+from georag_li.store.derived import DerivedIndex, Progress
+from georag_li.store.embedders import Embed, Embedder, Vector, spread_over
 
-BATCH = 256
+BATCH, MAX_BATCH = 256, 5000  # Chroma takes 5,461 at most
 PROBE = "Ⅰ号矿体铜品位0.85%。 Chalcopyrite occurs in quartz veins."
 SAME_MODEL = 0.01  # distance between two embeddings of the probe, as a share of their length
 
@@ -23,36 +26,57 @@ SAME_MODEL = 0.01  # distance between two embeddings of the probe, as a share of
 class VectorIndex(DerivedIndex):
     stage = "Embedding"
 
-    def __init__(self, database: Database, folder: Path, embedder: Embedder) -> None:
-        chromadb = import_extra("chromadb", "chroma", "Searching with an embedding model")
+    def __init__(self, database: Database, folder: Path, embedder: Embedder, server: str = "") -> None:
         self._embedder = embedder
+        self._cluster: Cluster | None = None
         name = f"model-{_model_number(database, embedder)}"
-        super().__init__(database, folder / "georag-vectors" / f"{name}.json")
-        client = chromadb.PersistentClient(
-            str(folder / "georag-vectors"), chromadb.Settings(anonymized_telemetry=False)
-        )
+        chromadb = import_extra("chromadb", "chroma", "Searching with an embedding model")
+        quiet = chromadb.Settings(anonymized_telemetry=False)
+        if server:
+            client, name = _connect(chromadb, server, quiet), f"georag-{_identity(database)}-{name}"
+        else:
+            client = chromadb.PersistentClient(str(folder / "georag-vectors"), quiet)
         self._collection: Any = client.get_or_create_collection(
             name, embedding_function=None, configuration={"hnsw": {"space": "cosine"}}
         )
+        # A collection that was lost on the server comes back with another id, and so is filled again.
+        super().__init__(database, folder / "georag-vectors" / f"{self._collection.id}.json")
+
+    def fill(self, progress: Progress, cluster: Cluster | None) -> None:
+        """Catch up, embedding on the cluster if there is one."""
+        self._cluster = cluster
+        try:
+            self.catch_up(progress)
+        finally:
+            self._cluster = None
 
     def _change(self, add: list[str], drop: list[str], done: Callable[[str], None]) -> None:
-        # Old versions go last: their vectors serve for any text that has not changed.
-        for version in add:
-            chunks = self._database.chunks_of(version)
-            while batch := list(islice(chunks, BATCH)):
-                texts = [embedded_context(chunk.metadata) + chunk.text for _, chunk in batch]
-                digests = [stable_id(text) for text in texts]
-                self._collection.upsert(
-                    ids=[str(number) for number, _ in batch],
-                    embeddings=self._embed(texts, digests),
-                    metadatas=[{"version": version, "digest": digest} for digest in digests],
-                )
-            done(version)
-        for version in drop:
-            while ids := self._collection.get(where={"version": version}, limit=BATCH, include=[])["ids"]:
-                self._collection.delete(ids=ids)
+        embed: Embed = self._embedder.get_text_embedding_batch
+        size = BATCH
+        if self._cluster is not None:
+            embed, size = spread_over(self._cluster, self._embedder), min(MAX_BATCH, BATCH * self._cluster.size)
 
-    def _embed(self, texts: list[str], digests: list[str]) -> list[Vector]:
+        def texts() -> Iterator[tuple[str, str, str]]:
+            for version in add:
+                for number, chunk in self._database.chunks_of(version):
+                    yield str(number), version, embedded_context(chunk.metadata) + chunk.text
+                done(version)
+
+        # Old versions go last: their vectors serve for any text that has not changed.
+        stream = texts()
+        while batch := list(islice(stream, size)):
+            ids, versions, words = zip(*batch, strict=True)
+            digests = list(map(stable_id, words))
+            self._collection.upsert(
+                ids=list(ids),
+                embeddings=self._embed(list(words), digests, embed),
+                metadatas=[{"version": v, "digest": digest} for v, digest in zip(versions, digests, strict=True)],
+            )
+        for version in drop:
+            while old := self._collection.get(where={"version": version}, limit=BATCH, include=[])["ids"]:
+                self._collection.delete(ids=old)
+
+    def _embed(self, texts: list[str], digests: list[str], embed: Embed) -> list[Vector]:
         stored = self._collection.get(
             where={"digest": {"$in": list(set(digests))}}, include=["embeddings", "metadatas"]
         )
@@ -61,7 +85,7 @@ class VectorIndex(DerivedIndex):
             for item, vector in zip(stored["metadatas"], stored["embeddings"], strict=True)
         }
         if missing := {digest: text for digest, text in zip(digests, texts, strict=True) if digest not in known}:
-            known |= zip(missing, self._embedder.get_text_embedding_batch(list(missing.values())), strict=True)
+            known |= zip(missing, embed(list(missing.values())), strict=True)
         return [known[digest] for digest in digests]
 
     def embed(self, query: str) -> Vector:
@@ -78,6 +102,24 @@ class VectorIndex(DerivedIndex):
             int(number): float(other @ vector / (np.linalg.norm(other) * np.linalg.norm(vector) or 1))
             for number, other in zip(stored["ids"], stored["embeddings"], strict=True)
         }
+
+
+def _connect(chromadb: Any, server: str, settings: Any) -> Any:
+    place = urlsplit(server if "//" in server else f"http://{server}")
+    try:
+        is_secure = place.scheme == "https"
+        return chromadb.HttpClient(
+            place.hostname, place.port or (443 if is_secure else 8000), is_secure, settings=settings
+        )
+    except (ValueError, TypeError) as error:
+        raise GeoragError(f"no Chroma server answers at {server}: {error}") from error
+
+
+def _identity(database: Database) -> str:
+    """Knowledge bases may share a server, and a copy of one must not change the original's vectors."""
+    if not database.setting("identity"):
+        database.set_setting("identity", uuid.uuid4().hex)
+    return stable_id(database.setting("identity"), str(database.folder.resolve()))
 
 
 def _model_number(database: Database, embedder: Embedder) -> int:

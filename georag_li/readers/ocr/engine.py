@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from georag_li.errors import GeoragError
+from georag_li.readers.cores import Share
 from georag_li.settings import OcrEngine
 
 Pixels = np.ndarray[Any, Any]
@@ -29,6 +30,21 @@ class Engine(Protocol):
 
     def read_line(self, grey: Pixels, closely: bool = False) -> list[Character]:
         """`closely` asks for a second, slower reading at a higher resolution."""
+
+
+class Rationed(NamedTuple):
+    """An engine whose calls wait for a core of their own."""
+
+    engine: Engine
+    share: Share
+
+    def find_lines(self, grey: Pixels) -> list[Pixels]:
+        with self.share.core():
+            return self.engine.find_lines(grey)
+
+    def read_line(self, grey: Pixels, closely: bool = False) -> list[Character]:
+        with self.share.core():
+            return self.engine.read_line(grey, closely)
 
 
 def model_files(folder: str = "") -> tuple[Path, Path]:

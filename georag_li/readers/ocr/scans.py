@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import time
 from base64 import b64decode, b64encode
 from collections import deque
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from georag_li import __version__
 from georag_li.document import ParsedFile
 from georag_li.document.model import OcrRecord
+from georag_li.readers.cores import Share
 from georag_li.readers.layout.geometry import Page, Rule, Word
 from georag_li.readers.ocr.cache import cached
 from georag_li.readers.options import ReadOptions
@@ -38,27 +38,26 @@ def assumed_dpi(pixels: float) -> float:
 
 
 def read_scans(scans: Iterable[Scan], parsed: ParsedFile, options: ReadOptions) -> list[Page]:
-    threads = options.threads or os.cpu_count() or 1
-    readings = []
+    share, readings = Share(options.threads), []
     running: deque[Future[tuple[Page, OcrRecord]]] = deque()
     # Lines have threads of their own, so that a single page uses every core too.
-    with ThreadPoolExecutor(threads) as lines, ThreadPoolExecutor(threads) as pages:
+    with ThreadPoolExecutor(share.most) as lines, ThreadPoolExecutor(share.most) as pages:
         for scan in scans:
-            running.append(pages.submit(_read, scan, options, lines))
-            if len(running) > threads:  # only the pictures being read are held
+            running.append(pages.submit(_read, scan, options, lines, share))
+            while len(running) > share.now:  # only the pictures being read are held
                 readings.append(running.popleft().result())
         readings += (future.result() for future in running)
     parsed.ocr += (record for _, record in readings)
     return [page for page, _ in readings]
 
 
-def _read(scan: Scan, options: ReadOptions, pool: Executor) -> tuple[Page, OcrRecord]:
+def _read(scan: Scan, options: ReadOptions, pool: Executor, share: Share) -> tuple[Page, OcrRecord]:
     key = hashlib.sha256(repr((__version__, options.ocr_engine.fingerprint, scan.width, scan.scale)).encode())
     key.update(scan.pixels)
     data = (
-        cached(f"{key.hexdigest()}.json", lambda: _recognise(scan, options, pool))
+        cached(f"{key.hexdigest()}.json", lambda: _recognise(scan, options, pool, share))
         if options.cache
-        else _recognise(scan, options, pool)
+        else _recognise(scan, options, pool, share)
     )
     width, height, turn, skew, words, level, upright, art, preview, seconds = json.loads(data)
     page = Page(
@@ -72,13 +71,13 @@ def _read(scan: Scan, options: ReadOptions, pool: Executor) -> tuple[Page, OcrRe
     return page, OcrRecord(scan.number, engine, dpi, round(turn - skew, 2), round(confidence, 3), seconds)
 
 
-def _recognise(scan: Scan, options: ReadOptions, pool: Executor) -> bytes:
+def _recognise(scan: Scan, options: ReadOptions, pool: Executor, share: Share) -> bytes:
     import numpy as np
 
-    from georag_li.readers.ocr.engine import load_engine
+    from georag_li.readers.ocr.engine import Rationed, load_engine
     from georag_li.readers.ocr.page import read_scan
 
-    engine, start = load_engine(options.ocr_engine), time.perf_counter()
+    engine, start = Rationed(load_engine(options.ocr_engine), share), time.perf_counter()
     page = read_scan(np.frombuffer(scan.pixels, np.uint8).reshape(scan.height, scan.width, 3), scan.scale, engine, pool)
     found = [
         list(map(astuple, page.words)),
