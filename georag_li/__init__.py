@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from georag_li.readers.llama import GeoWebReader as GeoWebReader
     from georag_li.readers.llama import GeoWordReader as GeoWordReader
     from georag_li.readers.llama import file_extractor as file_extractor
+    from georag_li.retrieval.extractor import GeoRelationExtractor as GeoRelationExtractor
     from georag_li.retrieval.filters import Filters as Filters
     from georag_li.retrieval.knowledge_base import KnowledgeBase as KnowledgeBase
     from georag_li.retrieval.postprocessors import CollapseDuplicates as CollapseDuplicates
@@ -40,6 +41,7 @@ _EXPORTS = {
     "readers.llama": "GeoCSVReader GeoDocument GeoExcelReader GeoHTMLReader GeoImageReader GeoMarkdownReader "
     "GeoPDFReader GeoReader GeoTextReader GeoWebReader GeoWordReader file_extractor",
     "retrieval.knowledge_base": "KnowledgeBase",
+    "retrieval.extractor": "GeoRelationExtractor",
     "retrieval.filters": "Filters",
     "retrieval.postprocessors": "CollapseDuplicates ConfidenceWeighting Neighbours Reranker RowFilter",
     "settings": "OcrEngine",

@@ -45,6 +45,8 @@ def clean_characters(blocks: list[Block]) -> list[Block]:
             block.table.rewrite(clean_text)
         elif block.kind != Kind.CODE:
             block.text = _SPACE_RUN.sub(" ", clean_text(block.text)).strip()
+            block.details = {name: clean_text(value) for name, value in block.details.items()}
+            block.legend = list(map(clean_text, block.legend))
             block.anchor = clean_text(block.anchor)
             block.labels = [(clean_text(text), box) for text, box in block.labels]
     return [block for block in blocks if block.text or block.table or block.kind == Kind.FIGURE]

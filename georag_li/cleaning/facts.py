@@ -24,7 +24,8 @@ def find_facts(parsed: ParsedFile) -> None:
     parsed.title = parsed.title or _title(
         [block for block in parsed.body[:OPENING_BLOCKS] if block.place.page in (None, 1)]
     )
-    parsed.year = parsed.year or _year(opening)
+    dated = [Block(Kind.PARAGRAPH, value) for block in parsed.body[:1] for value in block.details.values()]
+    parsed.year = parsed.year or _year(dated + opening)
     statements = [block.text or " ".join(block.table.column_names if block.table else ()) for block in parsed.body]
     grid = stated_grid("\n".join(filter(_MENTIONS_GRID.search, statements)))
     parsed.datum = str(grid) if grid else parsed.datum
@@ -32,6 +33,8 @@ def find_facts(parsed: ParsedFile) -> None:
 
 def _title(blocks: list[Block]) -> str:
     """The largest type of the first page, or else an opening line that names no section."""
+    if blocks and (title := blocks[0].details.get("title")):
+        return title
     candidates = [
         block
         for block in blocks

@@ -4,16 +4,20 @@ import json
 import re
 import sys
 import textwrap
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from georag_li.retrieval.about import Mention
+from georag_li.errors import GeoragError
+from georag_li.retrieval.about import ROLES
+from georag_li.retrieval.dossier import Dossier
 from georag_li.retrieval.hits import Hits
 from georag_li.retrieval.rows import Row, write_csv
 
-_REMARKS = {"unmet": "does not meet: ", "note": "", "doubts": "check the source: "}
+_REMARKS = {"relation": "", "unmet": "does not meet: ", "note": "", "doubts": "check the source: "}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -49,11 +53,36 @@ def print_hits(query: str, hits: Hits, as_json: bool) -> None:
         print("Nothing matches.")
 
 
-def print_mentions(name: str, mentions: list[Mention], as_json: bool) -> None:
+def print_dossier(dossier: Dossier, as_json: bool) -> None:
     if as_json:
-        _print_json({"name": name, "mentions": list(map(asdict, mentions))})
+        relations = [
+            asdict(edge) | {"source": edge.source._asdict(), "target": edge.target._asdict()}
+            for edge in dossier.relations
+        ]
+        _print_json(asdict(dossier) | {"relations": relations})
         return
-    for mention in mentions:
-        _print_passage(mention.citation, mention.text, mention.metadata)
-    if not mentions:
-        print(harmless(f"Nothing is known of {name}."))
+    if dossier.disagreements:
+        print("== Figures that disagree ==\n")
+    for disagreement in dossier.disagreements:
+        _print_passage(disagreement.what, "\n".join(f"{f.printed:16}{f.citation}" for f in disagreement.figures), {})
+    for role in ROLES:
+        for index, mention in enumerate(dossier.in_role(role)):
+            print(f"== {role.capitalize().removesuffix('s')}s ==\n\n" * (not index), end="")
+            _print_passage(
+                mention.citation + f" [{mention.scope}]" * bool(mention.scope), mention.text, mention.metadata
+            )
+    if dossier.relations:
+        print("== Relations ==\n")
+    for (evidence, citation, doubts), edges in groupby(dossier.relations, lambda e: (e.evidence, e.citation, e.doubts)):
+        _print_passage("; ".join(map(str, edges)), f"{evidence}\n{citation}", {"doubts": doubts} if doubts else {})
+    if not dossier.mentions and not dossier.relations:
+        print(harmless(f"Nothing is known of {dossier.name}."))
+
+
+def write_geojson(collection: dict[str, Any], path: Path) -> None:
+    counts = Counter(feature["properties"]["feature"] for feature in collection["features"])
+    if not counts:
+        raise GeoragError("no hole or sample has a known place: grid coordinates need `georag index --datum`")
+    with path.open("x", encoding="utf-8") as file:
+        json.dump(collection, file, ensure_ascii=False)
+    print(f"{counts['hole']} holes and {counts['sample']} samples written to {path}", file=sys.stderr)

@@ -189,7 +189,16 @@ def search(
 @app.command()
 def about(name: Annotated[str, typer.Argument(metavar="NAME")], db: Db, as_json: AsJson = False) -> None:
     """Show all that is known of one hole, ore body or deposit."""
-    from georag_li.cli.answers import print_mentions
+    from georag_li.cli.answers import print_dossier
 
     with plain_errors():
-        print_mentions(name, open_kb(db).about(name), as_json)
+        print_dossier(open_kb(db).about(name), as_json)
+
+
+@app.command()
+def geojson(out: Annotated[Path, typer.Argument(metavar="FILE", dir_okay=False)], db: Db) -> None:
+    """Write the holes and samples as points for GIS."""
+    from georag_li.cli.answers import write_geojson
+
+    with plain_errors():
+        write_geojson(open_kb(db).geojson(), out)

@@ -55,7 +55,7 @@ def render_text(block: Block) -> str:
     if block.kind == Kind.FORMULA:
         return f"$$\n{block.text}\n$$"
     text = block.text
-    if block.kind == Kind.FIGURE:
+    if block.kind == Kind.FIGURE and not block.is_drawing:
         text = " ".join((text or "[figure]", "; ".join(label for label, _ in block.labels))).rstrip()
     text = _escape_tags(text)
     if block.kind == Kind.HEADING:

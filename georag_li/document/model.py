@@ -63,6 +63,11 @@ class Block:
     doubts: list[str] = field(default_factory=list)
     keywords: list[str] = field(default_factory=list)
     labels: list[tuple[str, Box]] = field(default_factory=list)  # the words on a figure
+    # A drawing's: its title, scale and title block; its legend; its bounds, in degrees or in grid metres.
+    is_drawing: bool = False
+    details: dict[str, str] = field(default_factory=dict)
+    legend: list[str] = field(default_factory=list)
+    extent: Box | None = None  # west, south, east, north
     caption: str = ""  # of a table or figure; it is also a block of its own
     mends: dict[str, str] = field(default_factory=dict)  # what OCR read, and the number that it was mended to
     handwritten: bool = False

@@ -72,6 +72,7 @@ def from_packs(packs: Iterable[bytes], source: str, root: str) -> ParsedFile:
         spans = [Locator(**span | {"box": tuple(span.get("box", ())) or None}) for span in record.pop("spans")]
         table = _read_table(record.pop("table"), records) if "table" in record else None
         record["labels"] = [(text, tuple(box)) for text, box in record.get("labels", ())]
+        record["extent"] = tuple(record.get("extent", ())) or None
         record["links"] = list(map(tuple, record.get("links", ())))
         parsed.blocks.append(Block(Kind(record.pop("kind")), spans=spans, table=table, **record))
     return parsed

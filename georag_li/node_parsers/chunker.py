@@ -9,6 +9,7 @@ from georag_li.document import Block, Kind, ParsedFile
 from georag_li.document.identity import file_id, file_metadata, stable_id
 from georag_li.geology.names import find_names
 from georag_li.geology.projections import stated_grid
+from georag_li.node_parsers.drawings import Drawn, drawing_facts, drawing_parts, take_drawings
 from georag_li.node_parsers.metadata import Metadata, TableContent, embedded_context, places, prose_content, trust
 from georag_li.node_parsers.options import Budget, ChunkOptions
 from georag_li.node_parsers.outline import Excerpt, Section, join, sections
@@ -56,6 +57,8 @@ class _Chunker:
         extras: list[tuple[str, Metadata]] = []  # they follow the body, which then reads on from chunk to chunk
         for section in sections(self._parsed.blocks):
             extras += self._extras(section)
+            section.excerpts, drawings = take_drawings(section.excerpts)
+            extras += (chunk for drawn in drawings for chunk in self._drawing(drawn, section.path))
             if self._merge(section):
                 continue
             yield from self._flush()
@@ -127,6 +130,13 @@ class _Chunker:
                 shared | {"char_offset": part.start} | content.of(part) | trust(blocks, content.doubts(part)),
             )
             shared.pop("source_offset", None)  # it is the first part's
+
+    def _drawing(self, drawn: Drawn, path: Path) -> Iterator[tuple[str, Metadata]]:
+        # A sheet may state a coordinate system of its own.
+        grid = stated_grid(drawn.figure.text) or self._grid
+        for heading, part in drawing_parts(drawn, self._budget(drawn.excerpts, [path])):
+            text, metadata = self._prose(part, [path], "figure")
+            yield f"{heading}\n\n{text}" if heading else text, metadata | drawing_facts(drawn.figure, text, grid)
 
     def _extras(self, section: Section) -> Iterator[tuple[str, Metadata]]:
         opening = next((excerpt for excerpt in section.excerpts if excerpt.block.kind == Kind.PARAGRAPH), None)

@@ -25,6 +25,7 @@ KEYS = (
     *LLM_KEYS, "file_type", "data_type", "section_title", "char_offset", "chunk_index", "confidence", "sha256", "page_end",
     "line_number", "line_end", "paragraph_number", "sheet", "source_offset", "year", "keywords", "topic", "holes", "has_table",
     "has_code", "has_formula", "lon_min", "lon_max", "lat_min", "lat_max", "author", "date", "url", "datum", "null_value", "matched",
+    "figure_title", "scale", "labels", "relation",
 )  # fmt: skip
 MAX_KEYWORDS = 12
 MAX_DOUBTS = 3

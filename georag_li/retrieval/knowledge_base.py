@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -16,16 +15,17 @@ from filelock import FileLock, Timeout
 
 from georag_li.document import ParsedFile, Status
 from georag_li.errors import GeoragError
-from georag_li.geology.search_text import CONCEPT_MARK, search_tokens
 from georag_li.node_parsers.chunker import Chunk
 from georag_li.node_parsers.options import ChunkOptions
 from georag_li.readers.cluster import Cluster
 from georag_li.readers.options import ReadOptions
 from georag_li.readers.sources import mark_as_output
-from georag_li.retrieval.about import Mention, mentions
+from georag_li.retrieval.dossier import Dossier, gather
 from georag_li.retrieval.filters import Filters, Test
-from georag_li.retrieval.hits import Hit, Hits
+from georag_li.retrieval.geojson import features
+from georag_li.retrieval.hits import Hits
 from georag_li.retrieval.query import read_where, understand
+from georag_li.retrieval.relations import Relation, cited
 from georag_li.retrieval.rows import Row, selected_rows
 from georag_li.retrieval.search import Search
 from georag_li.retrieval.selection import all_of, select
@@ -37,6 +37,7 @@ from georag_li.store.embedders import Embedder, NamedModel
 from georag_li.store.gate import gated, measure
 from georag_li.store.intake import Intake
 from georag_li.store.keywords import KeywordIndex
+from georag_li.store.relations import RelationIndex
 from georag_li.store.sync import FileState, Sync, SyncReport
 from georag_li.store.values import ValueIndex
 from georag_li.store.vectors import VectorIndex
@@ -66,7 +67,8 @@ class KnowledgeBase:
         self._keywords = KeywordIndex(self._database, self.path)
         self._values = ValueIndex(self._database, self.path)
         self._snapshot: Snapshot | None = None
-        self._prepared = (self._keywords, self._values)
+        self._relations = RelationIndex(self._database, self.path)
+        self._prepared = (self._keywords, self._values, self._relations)
         self._embed_model, self._chroma = embed_model, chroma
         self._is_checked = False
 
@@ -213,7 +215,9 @@ class KnowledgeBase:
         snapshot = self._current()
         asked = understand(query, lambda: snapshot.keys)
         asked.words += f"\n{terms}" * bool(terms)
-        return Search(self._database, snapshot, self._vectors).run(asked, self._tests(filters, snapshot), top_k)
+        return Search(self._database, snapshot, self._vectors, self._relations).run(
+            asked, self._tests(filters, snapshot), top_k
+        )
 
     def iter_rows(self, query: str = "", filters: "Filters | MetadataFilters | None" = None) -> Iterator[Row]:
         """Every row and sentence that meets the question's conditions and the filters, with its source."""
@@ -236,18 +240,18 @@ class KnowledgeBase:
 
         return GeoRetriever(self, similarity_top_k, **kwargs)
 
-    def about(self, name: str) -> list[Mention]:
-        """Every row and sentence on one hole, ore body or deposit, cited, with its measurements."""
-        # Words are cut differently in a sentence than alone; pairs of characters, letters and numbers are not.
-        tokens = [
-            t
-            for t in search_tokens(name)
-            if not t.startswith(CONCEPT_MARK) and re.fullmatch(r"[^\x00-\x7f]{2}|[a-z]+|\d+", t)
-        ]
-        if not tokens:
-            raise GeoragError(f"{name!r} is too short to look up")
-        found = self._current().keywords.search(dict.fromkeys(tokens, 1.0), max(len(self), 1), require_all=True)
-        return mentions(name, (Hit(c.id, c.text, c.metadata, 0) for c in self._database.chunks(found).values()))
+    def about(self, name: str) -> Dossier:
+        """All that is known of one hole, ore body or deposit, cited, with the figures that documents disagree on."""
+        return gather(name, self._database, self._current().keywords, self._relations)
+
+    def relations(self) -> list[Relation]:
+        """Every edge, with the sentence or row that states it."""
+        self._repair()
+        return cited(self._relations.edges(), self._database)
+
+    def geojson(self) -> dict[str, Any]:
+        """The holes and samples whose place on earth is known, as a FeatureCollection."""
+        return {"type": "FeatureCollection", "features": list(features(self._database, self._current()))}
 
     def neighbours(self, node_id: str, source: str, index: int, reach: int = 1) -> list[Chunk]:
         """The chunks around one, itself included, in their file's order."""

@@ -11,19 +11,35 @@ from georag_li.node_parsers.passages import cells_of, column_names, split_passag
 from georag_li.retrieval.search import AS_PRINTED
 from georag_li.retrieval.selection import Selection
 from georag_li.store.database import Database
+from georag_li.store.facts import ROW_BITS
 
 Row = dict[str, Any]
 BATCH = 1000  # chunks
-_SOURCE_KEYS = ("source_file", "page_number", "page_end", "line_number", "line_end", "sheet", "section_path", "doubts")
+SOURCE_KEYS = (
+    "source_file",
+    "page_number",
+    "page_end",
+    "line_number",
+    "line_end",
+    "sheet",
+    "section_path",
+    "doubts",
+    "datum",
+)
 
 
 def selected_rows(database: Database, selection: Selection) -> Iterator[Row]:
     """Cells are text, as printed. A sentence stands under `text`."""
+    return (row for _, row in placed_rows(database, selection))
+
+
+def placed_rows(database: Database, selection: Selection) -> Iterator[tuple[int, Row]]:
+    """Each with its id among the facts."""
     numbers = selection.chunks.tolist()
     for start in range(0, len(numbers), BATCH):
         for number, chunk in sorted(database.chunks(numbers[start : start + BATCH]).items()):
             head, parts = split_passage(chunk.text)
-            source = {key: chunk.metadata[key] for key in _SOURCE_KEYS if chunk.metadata.get(key)}
+            source = {key: chunk.metadata[key] for key in SOURCE_KEYS if chunk.metadata.get(key)}
             source |= {"note": AS_PRINTED} if selection.is_unitless(number) else {}
             names = _unique(column_names(head)) if head else []
             # Rows that stand on consecutive lines can each be cited exactly.
@@ -38,17 +54,14 @@ def selected_rows(database: Database, selection: Selection) -> Iterator[Row]:
                     else {}
                 )
                 if cells := cells_of(parts[index]) if head else None:
-                    yield (
-                        source
-                        | own
-                        | {name: re.sub(r"\\(?=[|<])", "", cell) for name, cell in zip(names, cells, strict=False)}
-                    )
+                    plain = {name: re.sub(r"\\(?=[|<])", "", cell) for name, cell in zip(names, cells, strict=False)}
+                    yield (number << ROW_BITS) + index, source | own | plain
                 elif not head:
-                    yield source | {"text": parts[index].strip()}
+                    yield (number << ROW_BITS) + index, source | {"text": parts[index].strip()}
 
 
 def _unique(names: list[str]) -> list[str]:
-    seen = Counter([*_SOURCE_KEYS, "note"])
+    seen = Counter([*SOURCE_KEYS, "note"])
     result = []
     for place, name in enumerate(names, 1):
         seen[name := name or f"column {place}"] += 1

@@ -6,18 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from georag_li.document.model import DOUBTFUL_CONFIDENCE
+from georag_li.node_parsers.passages import split_passage
 from georag_li.retrieval.filters import Test
 from georag_li.retrieval.hits import Hit, Hits
 from georag_li.retrieval.query import Query
 from georag_li.retrieval.ranking import CANDIDATES, Ranking, fuse
+from georag_li.retrieval.relations import answers, stated
 from georag_li.retrieval.selection import Selection, all_of, among, select
 from georag_li.retrieval.snapshot import Snapshot
 from georag_li.settings import settings
 from georag_li.store.database import Database
 from georag_li.store.facts import Facts
+from georag_li.store.relations import RelationIndex
 from georag_li.store.vectors import VectorIndex
 
 MEETING_BONUS = 1.15  # for a chunk that meets a condition which the question only mentions
+RELATED_SHARE = 0.2  # of its own score, which a chunk whose edge answers adds to the best one's
 AS_PRINTED = "its column states no unit, so its numbers were compared as printed"
 
 
@@ -26,6 +30,7 @@ class Search:
     database: Database
     snapshot: Snapshot
     vectors: VectorIndex | None
+    relations: RelationIndex
 
     def run(self, query: Query, explicit: Sequence[Test], top_k: int) -> Hits:
         tests = [*explicit, *query.required]
@@ -41,6 +46,11 @@ class Search:
             None if chosen is None else chosen.chunks,
             is_listing=(query.is_filter and is_met) or bool(explicit),
         )
+        related = {} if query.is_filter else answers(query.words, self.relations)
+        top = max(scores.values(), default=1.0)
+        for number, (weight, _) in related.items():
+            if chosen is None or among(np.array([number]), chosen.chunks)[0]:
+                scores[number] = weight * top + RELATED_SHARE * scores.get(number, 0.0)
         hits = []
         best = sorted(scores, key=lambda number: -scores[number])[
             : max(2 * top_k, 20 if wanted and not query.is_filter else 0)
@@ -51,6 +61,10 @@ class Search:
             if wanted is not None and not among(np.array([number]), wanted.chunks)[0]:
                 hit.metadata["unmet"] = str(all_of(query.tests))
                 hit.score /= MEETING_BONUS
+            if number in related:
+                edges, parts = related[number][1], split_passage(chunk.text)[1]
+                hit.metadata["relation"] = "; ".join(dict.fromkeys(map(stated, edges)))
+                hit.metadata["matched"] = "\n".join(dict.fromkeys(parts[edge.part].strip() for edge in edges))
             if chosen is not None:
                 show_rows(hit, number, chosen)
             hits.append(hit)

@@ -9,6 +9,7 @@ from typing import Any
 from georag_li.document import Box, ParsedFile
 from georag_li.document.table import CELL_END
 from georag_li.errors import GeoragError
+from georag_li.readers.drawings.signs import MIN_LARGE_PAPER
 from georag_li.readers.sources import find_sources
 from georag_li.readers.text.decoding import decode
 from georag_li.review.queue import Item
@@ -17,6 +18,7 @@ from georag_li.store.corrections import units
 CONTEXT_POINTS = 50
 CONTEXT_LINES = 4
 PICTURE_WIDTH = 1400  # pixels
+MIN_SCALE = 1.5  # pixels to a point, at which a large sheet's labels can be read
 MAX_LINE = 1500  # characters
 _PICTURES = ("png", "jpeg", "tiff", "bmp", "gif", "webp")
 _PACKED = ("docx", "doc", "rtf", "xlsx", "xls", "pptx", "epub", "eml", "mhtml", "html")
@@ -55,19 +57,22 @@ def _picture(data: bytes, file_type: str, number: int, box: Box | None, turn: in
         from georag_li.readers.pdf.reader import open_pdf
 
         with open_pdf(data, ()) as document:
-            scale = PICTURE_WIDTH / document[number - 1].rect.width
+            scale = max(PICTURE_WIDTH / document[number - 1].rect.width, MIN_SCALE)
             pixels = document[number - 1].get_pixmap(matrix=(scale, 0, 0, scale, 0, 0))
             image = Image.frombytes("RGB", (pixels.width, pixels.height), pixels.samples)
     else:
         from georag_li.readers.ocr.images import frames
 
         scan = next(islice(frames(data), number - 1, None))
-        image, scale = Image.frombytes("RGB", (scan.width, scan.height), scan.pixels), scan.scale
+        image, scale = Image.frombytes(scan.mode, (scan.width, scan.height), scan.pixels), scan.scale
     if box:
         x0, y0, x1, y1 = (scale * edge for edge in box)
-        ImageDraw.Draw(image).rectangle((x0 - 5, y0 - 5, x1 + 5, y1 + 5), outline="#e8590c", width=3)
-        margin = CONTEXT_POINTS * image.width / 595
-        left, right = (max(0, x0 - margin), min(image.width, x1 + margin)) if turn % 180 else (0, image.width)
-        image = image.crop((left, max(0, y0 - margin), right, min(image.height, y1 + margin)))
+        margin = CONTEXT_POINTS * min(image.width / 595, 2 * scale)
+        is_narrowed = turn % 180 or image.width / scale >= MIN_LARGE_PAPER
+        left, right = (max(0, x0 - margin), min(image.width, x1 + margin)) if is_narrowed else (0, image.width)
+        image = image.crop((left, top := max(0, y0 - margin), right, min(image.height, y1 + margin))).convert("RGB")
+        ImageDraw.Draw(image).rectangle(
+            (x0 - left - 5, y0 - top - 5, x1 - left + 5, y1 - top + 5), outline="#e8590c", width=3
+        )
     image.rotate(-turn, expand=True).save(saved := io.BytesIO(), "PNG")
     return saved.getvalue()

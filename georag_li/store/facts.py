@@ -54,10 +54,17 @@ def facts_of(chunks: Iterable[tuple[int, Chunk]]) -> Iterator[tuple[str, Facts]]
         while batch := list(islice(members, BATCH)):
             if head:
                 yield from _table_facts(head, batch)
-            for number, _, _, parts in () if head else batch:
-                for key, fact in _sentence_facts(number, parts):
+            for number, chunk, _, parts in () if head else batch:
+                for key, fact in (*_sentence_facts(number, parts), *_bounds_facts(number, chunk)):
                     prose[key].append(fact)
     yield from ((key, np.array(facts, FACT)) for key, facts in prose.items())
+
+
+def _bounds_facts(number: int, chunk: Chunk) -> Iterator[tuple[str, tuple[float, ...]]]:
+    """A drawing lies within its frame. Its title stands for it."""
+    for key, name in (("longitude", "lon"), ("latitude", "lat")) if "figure_title" in chunk.metadata else ():
+        if f"{name}_min" in chunk.metadata:
+            yield key, (number << ROW_BITS, chunk.metadata[f"{name}_min"], chunk.metadata[f"{name}_max"], CONVERTED, 0)
 
 
 def _sentence_facts(number: int, parts: list[str]) -> Iterator[tuple[str, tuple[float, ...]]]:

@@ -17,9 +17,10 @@ from georag_li.store.derived import PreparedIndex
 from georag_li.store.gate import Measures, gated, measure
 from georag_li.store.keywords import KeywordIndex
 from georag_li.store.packs import Packs, pack, unpack
+from georag_li.store.relations import RelationIndex
 from georag_li.store.values import ValueIndex
 
-INDEXES: tuple[type[PreparedIndex], ...] = (KeywordIndex, ValueIndex)
+INDEXES: tuple[type[PreparedIndex], ...] = (KeywordIndex, ValueIndex, RelationIndex)
 
 
 @dataclass

@@ -42,6 +42,7 @@ class Word:
     handwritten: bool = False
     italic: bool = False
     math: bool = False  # set in a font for formulas
+    angle: int = 0  # degrees anticlockwise, of a drawing's label
 
     @property
     def baseline(self) -> float:
@@ -125,6 +126,8 @@ class Page:
     is_scan: bool = False
     skew: float = 0.0  # degrees anticlockwise by which a scan was then straightened
     unit: float = 1.0  # the source's points to one of ours
+    corner: tuple[float, float] = (0.0, 0.0)  # where a figure that was read alone stands on its page
+    labels: list[Word] = field(default_factory=list)  # in place of words, when the page is a drawing
     preview: bytes = b""  # a scan's picture, small
 
     def shown_box(self, box: Box) -> Box:
@@ -137,7 +140,8 @@ class Page:
             x0, y0, x1, y1 = x0 + dx, y0 + dy, x1 + dx, y1 + dy
         for _ in range(self.turn // 90):
             x0, y0, x1, y1, width, height = y0, width - x1, y1, width - x0, height, width
-        return round(x0 * self.unit, 1), round(y0 * self.unit, 1), round(x1 * self.unit, 1), round(y1 * self.unit, 1)
+        x0, y0, x1, y1 = (round(n * self.unit + at, 1) for n, at in zip((x0, y0, x1, y1), self.corner * 2, strict=True))
+        return x0, y0, x1, y1
 
 
 def bounds(items: Iterable[Placed]) -> Box:

@@ -5,6 +5,7 @@ from statistics import median
 
 from georag_li.cleaning.lines import vocabulary
 from georag_li.document import Block, Kind, Locator
+from georag_li.readers.drawings.sheet import drawing_blocks
 from georag_li.readers.layout.arrangement import by_geometry, by_regions, is_plain
 from georag_li.readers.layout.cells import Grid, cell_text
 from georag_li.readers.layout.columns import text_columns
@@ -52,6 +53,8 @@ def read_pages(pages: Sequence[Page], survey: Survey | None = None, check: Check
     words = vocabulary(word.text for page in pages for word in page.words)
     flow = Flow(words)
     for page, ruled, pieces, furniture in zip(pages, grids, loose, find_furniture(pages, loose), strict=True):
+        for block in drawing_blocks(page, page.labels) if page.labels else ():
+            flow.inset(block)
         pieces = without(pieces, furniture)
         parts = _parts(page, by_geometry(page, ruled, pieces))
         if (

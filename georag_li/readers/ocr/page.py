@@ -1,8 +1,6 @@
 """One picture of a page to positioned words and rules."""
 
-import itertools
 import math
-from collections.abc import Iterator
 from concurrent.futures import Executor
 from statistics import median
 
@@ -14,6 +12,7 @@ from georag_li.readers.ocr.engine import Engine, Pixels
 from georag_li.readers.ocr.lines import ILLEGIBLE, Sheet, read_words
 from georag_li.readers.ocr.missed import completed, missed_cells, smudges
 from georag_li.readers.ocr.pixels import (
+    between_walls,
     cut_out,
     grey_without_seals,
     ink_of,
@@ -66,7 +65,7 @@ def read_scan(colour: Pixels, scale: float, engine: Engine, pool: Executor) -> P
     page.level_rules, page.upright_rules = (
         [Rule(*(n / scale for n in rule)) for rule in rules] for rules in (level, upright)
     )
-    parts = [part for line in lines for part in _between_walls(line, upright)]
+    parts = [part for line in lines for part in between_walls(line, upright)]
     page.words = [word for words in pool.map(lambda part: read_words(sheet, part, engine), parts) for word in words]
     _even_out(page.words)
     page.words += list(smudges(page.words, page.upright_rules, grey, scale))
@@ -116,19 +115,6 @@ def _lines_and_turn(grey: Pixels, scale: float, engine: Engine) -> tuple[list[Pi
 def _sureness(samples: list[Pixels], engine: Engine) -> float:
     readings = [engine.read_line(np.ascontiguousarray(sample)) for sample in samples]
     return sum(sum(c.confidence for c in line) / max(len(line), 3) for line in readings) / len(readings)
-
-
-def _between_walls(line: Pixels, walls: list[Rule]) -> Iterator[Pixels]:
-    """A line that runs over a table's wall is two cells."""
-    left, right, y = line[:, 0].min(), line[:, 0].max(), line[:, 1].mean()
-    margin = (line[3, 1] - line[0, 1]) / 3
-    cuts = sorted(
-        wall.position for wall in walls if wall.start < y < wall.end and left + margin < wall.position < right - margin
-    )
-    shares = [0.0, *((cut - left) / (right - left) for cut in cuts), 1.0]
-    for start, end in itertools.pairwise(shares):
-        top, bottom = line[1] - line[0], line[2] - line[3]
-        yield np.array([line[0] + top * start, line[0] + top * end, line[3] + bottom * end, line[3] + bottom * start])
 
 
 def _even_out(words: list[Word]) -> None:

@@ -1,5 +1,6 @@
 """Steps on a page's picture: telling ink from paper, turning it, and finding its rules."""
 
+import itertools
 from collections.abc import Iterator
 
 import cv2
@@ -94,6 +95,19 @@ def cut_out(grey: Pixels, corners: Pixels) -> Pixels:
     target = np.array([[0, 0], [width, 0], [0, height]], np.float32)
     matrix = cv2.getAffineTransform(np.ascontiguousarray(corners[[0, 1, 3]], np.float32), target)
     return cv2.warpAffine(grey, matrix, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+
+def between_walls(line: Pixels, walls: list[Rule]) -> Iterator[Pixels]:
+    """A line that runs over a table's wall is two cells."""
+    left, right, y = line[:, 0].min(), line[:, 0].max(), line[:, 1].mean()
+    margin = (line[3, 1] - line[0, 1]) / 3
+    cuts = sorted(
+        wall.position for wall in walls if wall.start < y < wall.end and left + margin < wall.position < right - margin
+    )
+    shares = [0.0, *((cut - left) / (right - left) for cut in cuts), 1.0]
+    for start, end in itertools.pairwise(shares):
+        top, bottom = line[1] - line[0], line[2] - line[3]
+        yield np.array([line[0] + top * start, line[0] + top * end, line[3] + bottom * end, line[3] + bottom * start])
 
 
 def take_rules(grey: Pixels, ink: Pixels, lines: list[Pixels], type_height: float) -> tuple[list[Rule], list[Rule]]:

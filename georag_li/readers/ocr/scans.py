@@ -20,21 +20,28 @@ from georag_li.readers.options import ReadOptions
 
 ASSUMED_DPI = 200
 ASSUMED_INCHES = 14  # at most
-MAX_OCR_PIXELS = 36_000_000  # larger sheets are read at a lower resolution
+MAX_PHOTO_PIXELS, SHEET_DPI = 9300, 300  # a picture with a longer side is no page or photograph, but a sheet
+MAX_OCR_PIXELS = 36_000_000  # larger pages are read at a lower resolution
+MAX_SHEET_PIXELS = 80_000_000  # A0 at 225 dpi
 
 
 class Scan(NamedTuple):
     number: int
-    pixels: bytes  # RGB
+    pixels: bytes  # RGB, or grey for a large sheet
     width: int
     height: int
     scale: float  # pixels to a point
     unit: float = 1.0  # the source's own points to a real one
+    is_figure: bool = False  # known to be a drawing
+
+    @property
+    def mode(self) -> str:
+        return "L" if len(self.pixels) == self.width * self.height else "RGB"
 
 
 def assumed_dpi(pixels: float) -> float:
     """For a picture whose long side has so many pixels, and whose stated size means nothing."""
-    return max(ASSUMED_DPI, pixels / ASSUMED_INCHES)
+    return SHEET_DPI if pixels > MAX_PHOTO_PIXELS else max(ASSUMED_DPI, pixels / ASSUMED_INCHES)
 
 
 def read_scans(scans: Iterable[Scan], parsed: ParsedFile, options: ReadOptions) -> list[Page]:
@@ -43,6 +50,8 @@ def read_scans(scans: Iterable[Scan], parsed: ParsedFile, options: ReadOptions) 
     # Lines have threads of their own, so that a single page uses every core too.
     with ThreadPoolExecutor(share.most) as lines, ThreadPoolExecutor(share.most) as pages:
         for scan in scans:
+            while running and scan.mode == "L":  # large sheets go one at a time, since their tiles fill the cores
+                readings.append(running.popleft().result())
             running.append(pages.submit(_read, scan, options, lines, share))
             while len(running) > share.now:  # only the pictures being read are held
                 readings.append(running.popleft().result())
@@ -52,35 +61,39 @@ def read_scans(scans: Iterable[Scan], parsed: ParsedFile, options: ReadOptions) 
 
 
 def _read(scan: Scan, options: ReadOptions, pool: Executor, share: Share) -> tuple[Page, OcrRecord]:
-    key = hashlib.sha256(repr((__version__, options.ocr_engine.fingerprint, scan.width, scan.scale)).encode())
+    key = hashlib.sha256(
+        repr((__version__, options.ocr_engine.fingerprint, scan.width, scan.scale, scan.is_figure)).encode()
+    )
     key.update(scan.pixels)
     data = (
         cached(f"{key.hexdigest()}.json", lambda: _recognise(scan, options, pool, share))
         if options.cache
         else _recognise(scan, options, pool, share)
     )
-    width, height, turn, skew, words, level, upright, art, preview, seconds = json.loads(data)
+    width, height, turn, skew, words, labels, level, upright, art, preview, seconds = json.loads(data)
     page = Page(
         scan.number, width, height, [Word(*word) for word in words], turn=turn, skew=skew, unit=scan.unit, is_scan=True
     )
     page.level_rules, page.upright_rules = ([Rule(*rule) for rule in rules] for rules in (level, upright))
     page.art, page.preview = list(map(tuple, art)), b64decode(preview)
-    characters = sum(len(word.text) for word in page.words)
-    confidence = sum(word.confidence * len(word.text) for word in page.words) / characters if characters else 1.0
+    page.labels = [Word(*label) for label in labels]
+    characters = sum(len(word.text) for word in page.words or page.labels)
+    confidence = (
+        sum(word.confidence * len(word.text) for word in page.words or page.labels) / characters if characters else 1.0
+    )
     engine, dpi = options.ocr_engine.engine, round(scan.scale * 72)
     return page, OcrRecord(scan.number, engine, dpi, round(turn - skew, 2), round(confidence, 3), seconds)
 
 
 def _recognise(scan: Scan, options: ReadOptions, pool: Executor, share: Share) -> bytes:
-    import numpy as np
-
     from georag_li.readers.ocr.engine import Rationed, load_engine
-    from georag_li.readers.ocr.page import read_scan
+    from georag_li.readers.ocr.pictures import read_picture
 
     engine, start = Rationed(load_engine(options.ocr_engine), share), time.perf_counter()
-    page = read_scan(np.frombuffer(scan.pixels, np.uint8).reshape(scan.height, scan.width, 3), scan.scale, engine, pool)
+    page = read_picture(scan, engine, pool)
     found = [
         list(map(astuple, page.words)),
+        list(map(astuple, page.labels)),
         page.level_rules,
         page.upright_rules,
         page.art,

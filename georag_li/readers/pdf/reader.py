@@ -11,16 +11,20 @@ import pymupdf
 
 from georag_li.document import Block, Kind, ParsedFile, Problem, Status
 from georag_li.errors import NeedsPasswordError, UnreadableError
+from georag_li.readers.drawings.signs import MIN_LARGE_PAPER
+from georag_li.readers.drawings.verdict import as_drawing, has_loose_labels, is_drawing, may_be_drawing
 from georag_li.readers.layout.geometry import Page
 from georag_li.readers.layout.model import survey, survey_scan
 from georag_li.readers.layout.pages import read_pages
-from georag_li.readers.ocr.scans import MAX_OCR_PIXELS, Scan, assumed_dpi, read_scans
+from georag_li.readers.ocr.scans import MAX_OCR_PIXELS, MAX_SHEET_PIXELS, Scan, assumed_dpi, read_scans
 from georag_li.readers.options import Ocr, ReadOptions
+from georag_li.readers.pdf.figures import read_figures
 from georag_li.readers.pdf.graphics import read_graphics
+from georag_li.readers.pdf.labels import has_stroked_text, read_labels
 from georag_li.readers.pdf.pictures import paste, text_pictures
 from georag_li.readers.pdf.second_opinion import check_table
 from georag_li.readers.pdf.text_layer import TextLayer
-from georag_li.readers.pdf.verdict import BROKEN_FONTS, reason_for_ocr
+from georag_li.readers.pdf.verdict import BROKEN_FONTS, OUTLINES, reason_for_ocr
 from georag_li.settings import settings
 
 OCR_DPI = 200
@@ -55,6 +59,7 @@ def read_pdf(data: bytes, parsed: ParsedFile, options: ReadOptions) -> list[Page
             ),
             lambda page, grid: check_table(document[page.number - 1], page, grid),
         )
+        read_figures(document, pages, parsed, options, _figure_scan)
         _apply_bookmarks(document, parsed.blocks)
         if b"%%EOF" not in data[-2048:] and document.is_repaired:
             if not parsed.blocks:
@@ -100,10 +105,15 @@ def _scans(
                 parsed.notices.append(Problem(f"page {number} is damaged: {damage}", Status.PARTIAL, number))
             reason = "OCR was forced" if options.ocr == Ocr.FORCE else reason_for_ocr(source, layer)
             areas = [source.rect]
-            if reason is None:
+            if reason is None or (reason == OUTLINES and has_stroked_text(source)):
                 read_graphics(source, layer)
+                reason = _read_drawing(source, layer)
+            if reason is None:
                 sound[number] = layer.page
-                areas, reason = sorted(text_pictures(source, layer), key=tuple), "it holds a picture of text"
+                areas, reason = (
+                    [] if layer.page.labels else sorted(text_pictures(source, layer), key=tuple),
+                    "it holds a picture of text",
+                )
             if areas and options.ocr == Ocr.OFF:
                 parsed.notices.append(
                     Problem(f"page {number} needs OCR, which is off: {reason}", Status.OCR_REQUIRED, number)
@@ -115,6 +125,18 @@ def _scans(
                 yield scan
         except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
             parsed.notices.append(Problem(f"page {number} is damaged: {error}", Status.PARTIAL, number))
+
+
+def _read_drawing(source: pymupdf.Page, layer: TextLayer) -> str | None:
+    """Take the page's text as labels if it is a drawing. Gives a reason for OCR if most of them are not text."""
+    page = layer.page
+    if (may_be_drawing(page) or has_stroked_text(source)) and is_drawing(page, labels := read_labels(source, layer)):
+        if not has_loose_labels(page, labels):
+            return OUTLINES
+        as_drawing(page, labels)
+    elif not page.words and has_stroked_text(source):
+        return OUTLINES
+    return None
 
 
 def _damage(source: pymupdf.Page, layer: TextLayer) -> str:
@@ -135,9 +157,17 @@ def _scan(source: pymupdf.Page, area: pymupdf.Rect, dpi: int) -> Scan:
         density = widest["width"] / max(math.hypot(*widest["transform"][:2]), 1)
         if MIN_DENSITY < density * 72 < MIN_SCAN_DPI and widest["width"] / density > min(area.width, area.height) / 2:
             unit = assumed_dpi(density * max(area.width, area.height)) / 72 / density
-    scale = min(dpi / 72 / unit, (MAX_OCR_PIXELS / abs(area)) ** 0.5)
-    picture = source.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area)
+    is_large = max(area.width, area.height) / unit >= MIN_LARGE_PAPER and area == source.rect
+    scale = min(dpi / 72 / unit, ((MAX_SHEET_PIXELS if is_large else MAX_OCR_PIXELS) / abs(area)) ** 0.5)
+    colours = pymupdf.csGRAY if is_large else pymupdf.csRGB
+    picture = source.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=area, colorspace=colours)
+    if is_large:
+        pymupdf.TOOLS.store_shrink(100)  # MuPDF would keep the decoded scan
     return Scan(source.number + 1, picture.samples, picture.width, picture.height, scale * unit, unit)
+
+
+def _figure_scan(source: pymupdf.Page, area: pymupdf.Rect) -> Scan:
+    return _scan(source, area & source.rect, DRAWN_DPI)._replace(is_figure=True)
 
 
 def _apply_bookmarks(document: pymupdf.Document, blocks: list[Block]) -> None:

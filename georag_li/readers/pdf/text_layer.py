@@ -26,6 +26,7 @@ class TextLayer:
         self._source = source
         self.hidden = 0  # characters that are not painted, as an old OCR pass leaves them
         self._lines: list[tuple[int | None, list[Span]]] = []
+        self.runs: list[tuple[tuple[float, float], list[Span]]] = []  # each line's direction and spans
         turns: Counter[int] = Counter()
         for block in source.get_text("rawdict", flags=_FLAGS)["blocks"]:
             for line in block.get("lines", ()):
@@ -33,13 +34,14 @@ class TextLayer:
                 spans = [span for span in line["spans"] if span["alpha"] and span["size"] >= 0.1]
                 turn = _turn(*line["dir"])
                 self._lines.append((turn, spans))
+                self.runs.append((line["dir"], spans))
                 if turn is not None:
                     turns[turn] += sum(len(span["chars"]) for span in spans)
-        self._turn = turns.most_common(1)[0][0] if +turns else source.rotation
+        self.turn = turns.most_common(1)[0][0] if +turns else source.rotation
         stored = source.rect * source.derotation_matrix
-        turned = stored * pymupdf.Matrix(self._turn)
-        self._matrix = tuple(pymupdf.Matrix(self._turn) * pymupdf.Matrix(1, 0, 0, 1, -turned.x0, -turned.y0))
-        self.page = Page(source.number + 1, turned.width, turned.height, turn=(self._turn - source.rotation) % 360)
+        turned = stored * pymupdf.Matrix(self.turn)
+        self._matrix = tuple(pymupdf.Matrix(self.turn) * pymupdf.Matrix(1, 0, 0, 1, -turned.x0, -turned.y0))
+        self.page = Page(source.number + 1, turned.width, turned.height, turn=(self.turn - source.rotation) % 360)
         self.spans = [span for turn, spans in self._lines if turn is not None for span in spans]
         words = self._words()
         if _overlap(words):
@@ -65,7 +67,7 @@ class TextLayer:
         return Counter(font for font, glyph in blanks if glyph >= 0)
 
     def upright(self, box: Box) -> Box:
-        if not self._turn:
+        if not self.turn:
             return box
         a, b, c, d, e, f = self._matrix
         xs = a * box[0] + c * box[1] + e, a * box[2] + c * box[3] + e
@@ -74,7 +76,7 @@ class TextLayer:
 
     def _words(self) -> list[Word]:
         words: list[Word] = []
-        for spans in (spans for turn, spans in self._lines if turn == self._turn):
+        for spans in (spans for turn, spans in self._lines if turn == self.turn):
             spaced = False
             for span in spans:
                 size, (bold, math_, meanings, is_founder) = round(span["size"], 1), font_of(span["font"])
@@ -89,7 +91,7 @@ class TextLayer:
                         continue
                     x0, _, x1, _ = char["bbox"]
                     y = char["origin"][1]
-                    if self._turn:
+                    if self.turn:
                         x0, _, x1, _ = self.upright(char["bbox"])
                         y = self.upright(char["origin"] * 2)[1]
                     if meanings:
@@ -109,7 +111,7 @@ class TextLayer:
 
     def _read_turned_lines(self) -> None:
         for turn, spans in self._lines:
-            if turn == self._turn:
+            if turn == self.turn:
                 continue
             text = "".join(
                 font_of(span["font"]).meanings.get(char["c"], char["c"]) for span in spans for char in span["chars"]

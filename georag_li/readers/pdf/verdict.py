@@ -9,6 +9,7 @@ from georag_li.readers.pdf.overprint import Span
 from georag_li.readers.pdf.text_layer import TextLayer
 
 BROKEN_FONTS = "its fonts don't say which characters they show"
+OUTLINES = "its text is drawn as outlines"
 MAX_BLANK_GLYPHS = 3  # different ones that a font may call a space
 MAX_UNMAPPED = 0.1  # share of the characters
 MIN_PICTURE_COVER = 0.5  # of the page
@@ -27,7 +28,7 @@ def reason_for_ocr(source: pymupdf.Page, layer: TextLayer) -> str | None:
         if _picture_cover(layer) >= (MIN_PICTURE_COVER if text else 0.02):
             return "it is a scan"
         if not text and (layer.hidden or len(source.get_cdrawings()) >= MIN_OUTLINED_PATHS):
-            return "its text is drawn as outlines"
+            return OUTLINES
     if layer.hidden > len(text) and _picture_cover(layer) >= MIN_PICTURE_COVER:
         return "it is a scan with hidden text"
     if len(_UNMAPPED.findall(text)) + len(_FOREIGN.findall(text)) > MAX_UNMAPPED * len(text) or _has_broken_font(layer):
