@@ -1,6 +1,9 @@
+import io
 import json
 import math
+import re
 
+import docx
 import pymupdf
 import pytest
 from conftest import nodes_of, problems, tables, texts
@@ -136,3 +139,37 @@ def test_a_doubtful_label_goes_to_review_alone(tmp_path):
     items = Review(kb).queue()
     assert items and all(len(item.cells[0]) < 20 and item.box[2] - item.box[0] < 80 for item in items)
     assert "doubts" not in next(kb.chunks()).metadata
+
+
+def test_narrow_columns_of_text_are_no_drawing(read):
+    paper = Paper()
+    paper.write(72, 80, "Plan of drilling", size=14)
+    paper.write(72, 100, "Scale 1:5000")
+    paper.pdf[0].draw_circle((300, 500), 220)
+    for line in range(30):
+        paper.write(72, 130 + 13 * line, "all samples were sent to the laboratory")
+    assert any("all samples were sent" in text for text in texts(read(paper.bytes(), "page.pdf"), "paragraph"))
+
+
+def test_print_of_a_few_pixels_is_flagged_and_not_guessed(read):
+    paper = Paper()
+    paper.prose()
+    sheet = plan(seed=1)
+    paper.pdf[0].insert_image((40, 160, 555, 524), stream=sheet.scan(dpi=55, kind="PNG"))
+    paper.write(72, 545, "Figure 2. Geological map of the prospect")
+    document = read(paper.bytes(), "report.pdf")
+    assert any("too small to read" in problem for problem in problems(document))
+    numbers = [
+        label for block in document.blocks for label, _ in block.labels if re.search(r"\d\D+\d|^[A-Z]+\d", label)
+    ]
+    assert all(any(same_label(label, text) for text, _, _ in sheet.labels) for label in numbers)
+
+
+def test_a_section_in_a_word_report(read):
+    sheet, document = section(), docx.Document()
+    document.add_picture(io.BytesIO(sheet.scan()), width=docx.shared.Pt(421))
+    document.add_paragraph("图3-1 7号勘探线剖面图")
+    document.save(saved := io.BytesIO())
+    report = read(saved.getvalue(), "report.docx")
+    assert share_read(sheet, report.blocks[0]) >= 0.9
+    assert nodes_of(report)[0].text.startswith("图3-1 7号勘探线剖面图")

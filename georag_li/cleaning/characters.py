@@ -47,6 +47,7 @@ def clean_characters(blocks: list[Block]) -> list[Block]:
             block.text = _SPACE_RUN.sub(" ", clean_text(block.text)).strip()
             block.details = {name: clean_text(value) for name, value in block.details.items()}
             block.legend = list(map(clean_text, block.legend))
+            block.caption = clean_text(block.caption)
             block.anchor = clean_text(block.anchor)
             block.labels = [(clean_text(text), box) for text, box in block.labels]
     return [block for block in blocks if block.text or block.table or block.kind == Kind.FIGURE]

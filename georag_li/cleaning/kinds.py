@@ -51,7 +51,8 @@ def _tie_captions(body: list[Block]) -> None:
                 other = body[index + step] if 0 <= index + step < len(body) else block
                 fits = other.kind == Kind.TABLE or (is_figure and other.kind == Kind.FIGURE)
                 if other.is_drawing and is_figure:
-                    break  # its reader has tied them
+                    other.caption = block.text if other.caption == other.details.get("title") else other.caption
+                    break
                 if fits and not other.caption and (step < 2 or len(body[index + 1].text) <= MAX_TABLE_TITLE):
                     other.caption = block.text
                     break

@@ -194,5 +194,5 @@ def _from_lexicon(text: str, terms: list[Term]) -> Iterator[Named]:
             start = _modified(text, start)
             place = place_before(text, start)
             yield Named("intrusion", text[start - len(place) : end], start - len(place), end, place, bool(place))
-        elif _ROCK.search(concept) and not text.startswith("型", end):
+        elif _ROCK.search(concept) and not text.startswith("型", end) and not text.endswith("ic", 0, end):
             yield Named("rock", text[start:end], start, end)

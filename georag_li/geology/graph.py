@@ -141,6 +141,9 @@ def _roles(names: tuple[str, ...]) -> tuple[int | None, int | None, list[tuple[i
     bodies = next(
         (index for index, name in enumerate(names) if _ORE_BODY_COLUMN.fullmatch(name.replace("_", " "))), None
     )
+    is_cut = any(column.role in ("from", "to", "thickness", "grade") for column in understand_columns(names))
+    if bodies is not None and not is_cut and "见" not in names[bodies]:
+        holes = None  # in a list of collars, the lode is only what the hole was aimed at
     others = [(index, INTERSECTS, True) for index, name in enumerate(names) if _OF_HOLE.fullmatch(name)]
     for relation, pattern in _OF_ORE_BODY.items() if bodies is not None else ():
         others += ((index, relation, False) for index, name in enumerate(names) if pattern.search(name))

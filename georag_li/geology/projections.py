@@ -18,7 +18,9 @@ _DATUMS = {  # name: (pattern, geographic EPSG code, is Gauss-Krüger)
     "WGS84": (r"WGS[\s_-]?(?:19)?84", 4326, False),
 }
 _DATUM_PATTERNS = {name: re.compile(pattern, re.IGNORECASE) for name, (pattern, _, _) in _DATUMS.items()}
-_ZONE = re.compile(r"(?i:zone|UTM)[\s_:：|]*(\d{1,2})(?!\d)\s?([NS]\b)?|(?<!\d)(\d\d)\s?带|带号[\s:：为]*(\d\d)")
+_ZONE = re.compile(
+    r"(?i:zone|UTM|(?<=\d\d)\s?Z)[\s_:：|]*(\d{1,2})(?!\d)\s?([NS]\b)?|(?<!\d)(\d\d)\s?带|带号[\s:：为]*(\d\d)"
+)
 _MERIDIAN = re.compile(r"(?:中央(?:子午线|经线)|(?i:central meridian|\bCM))[\s:：为是东经度]*(\d{2,3}(?:\.\d+)?)")
 _EPSG = re.compile(r"(?i:EPSG)[:：\s]*(\d{4,5})")
 # China spans the 6° zones 13–23 and the 3° zones 24–45, so a zone's number tells its width.

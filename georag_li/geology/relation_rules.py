@@ -76,7 +76,7 @@ RULES = [
         ),
         (
             HOSTED_IN,
-            rf"\b(?:hosted (?:in|by|within)|(?:occurs?|lies?|contained) (?:in|within)) {_OBJECT}(?=,|$)",
+            rf"\b(?:hosted (?:in|by|within)|(?:occurs?|lies?|contained) (?:in|within)) (?:[a-z ]+, such as )?{_OBJECT}(?=,|$)",
             False,
         ),
         (HOSTED_IN, rf"\bhosts {_OBJECT}(?=,|$)", True),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
+from georag_li.document.scripts import han_share
 from georag_li.geology.entities import ORE, WORKINGS, Named, find_entities
 from georag_li.geology.relation_rules import (
     AROUND,
@@ -27,7 +28,7 @@ _ADVERBS = (
 )
 _ONLY_ADVERBS = re.compile(_ADVERBS + "[由有被的]?")
 _OPENING = re.compile(
-    r"[#\s]*(?:[（(]?\d{1,2}[）).、]|[①-⑳])?(?:因此|其中|而|但|另外|此外|认为|表明|如|施工的|本次新?所?圈定?的?"
+    r"[#\s]*(?:[（(]?\d{1,2}[）).、]|[①-⑳])?(?:因此|其中|而|但|另外|此外|Additional |认为|表明|如|施工的|本次新?所?圈定?的?"
     r"|该|此|其|这些|[本矿全]?区内?的?|带内|各|所有|单条|已知|[Tt]h(?:e|is|ese) |(?:[Dd]rill ?)?[Hh]oles? |钻孔)*"
 )
 _AND = re.compile(r"\s*(?:[、和及与或/]|以及|,? ?(?:and|or) (?:the )?|,\s?)?\s*")
@@ -141,6 +142,8 @@ class _Statement:
                 self.text[start : listed[0].start],
             )
             return [] if is_object and not re.search("[沿以].*[而的]", self.text[start : listed[0].start]) else listed
+        if self.text[start:place].isspace() and re.match("[a-z]+ed ", self.text[place:]):  # gold, hosted in basalt
+            return [entity for entity in self.entities if entity.end == start - 1]
         # 矿体产于A并受B控制, 地表由A、深部由B控制: a later verb of the clause has the first one's subject.
         is_bare = _ONLY_ADVERBS.fullmatch(self.text, self._opening(start), place)
         if not (
@@ -174,7 +177,7 @@ class _Statement:
     def _objects(self, start: int, end: int, relation: str) -> list[Named]:
         """The things that a phrase ends in. What stands before its last 的 only describes them."""
         text = self.text
-        if text[start:end].isascii() or " the " in text[start - 1 : end]:
+        if not han_share(text[start:end]):
             return self._english_objects(start, end)
         if relation == CONTAINS:
             is_altered = "蚀变" in text[self._clause_start(start - 1) : start]

@@ -48,7 +48,7 @@ def take_drawings(excerpts: list[Excerpt]) -> tuple[list[Excerpt], list[Drawn]]:
 
 
 def _is_caption_of(block: Block, figure: Block) -> bool:
-    return block.kind == Kind.CAPTION and block.text == figure.caption
+    return block.kind == Kind.CAPTION and block.text.split() == figure.caption.split()
 
 
 def drawing_parts(drawn: Drawn, budget: Budget) -> Iterator[tuple[str, list[Excerpt]]]:

@@ -1,6 +1,8 @@
 """A drawing's labels to blocks: one figure, its tables, and each label that is in doubt."""
 
+import re
 from collections.abc import Sequence
+from statistics import median
 
 from georag_li.document import Block, Box, Kind, Locator, Table
 from georag_li.readers.drawings.labels import callouts
@@ -12,6 +14,8 @@ from georag_li.readers.layout.geometry import Page, Word, bounds, without
 from georag_li.readers.layout.ruled_tables import find_ruled_tables
 
 TITLE_SIZE = 1.5  # times the usual label, for a title that does not say what kind of drawing it is
+CAPTIONED_TITLE_SIZE = 1.25  # under a caption, smaller words such as "section line" are no title
+_SYMBOL = re.compile(r"([^\dⅠ-Ⅻ①-⑳])\1*")  # OCR reads crossed hammers as 父
 
 
 def drawing_blocks(page: Page, labels: Sequence[Word], caption: str = "", box: Box | None = None) -> list[Block]:
@@ -23,7 +27,7 @@ def drawing_blocks(page: Page, labels: Sequence[Word], caption: str = "", box: B
     named = titles(labels)
     tables, rest = _tables(page, labels, any(LOG.search(text) for text in (caption, *map(bare, named))))
     bounded, ticks = extent([label for label in rest if not label.doubt], page)
-    rest = without(rest, ticks)
+    rest = [label for label in without(rest, ticks) if not (page.is_scan and _SYMBOL.fullmatch(label.text))]
     fields, in_block = title_block(rest, page)
     entries, in_legend = legend(without(rest, [*in_block, *named]), page)
     title = _title(named, fields, rest, caption)
@@ -62,10 +66,11 @@ def _tables(page: Page, labels: Sequence[Word], is_log: bool) -> tuple[list[tupl
 def _title(named: list[Word], fields: dict[str, str], labels: list[Word], caption: str) -> str:
     if stated := next((value for name, value in fields.items() if TITLE_FIELD.fullmatch(name)), ""):
         return stated
-    if named or caption or not labels:
-        return bare(named[0]) if named else ""
-    by_size = sorted(labels, key=lambda label: label.size)
-    return bare(by_size[-1]) if by_size[-1].size > TITLE_SIZE * by_size[len(by_size) // 2].size else ""
+    usual = median([label.size for label in labels] or [0])
+    if named and (not caption or named[0].size > CAPTIONED_TITLE_SIZE * usual):
+        return bare(named[0])
+    largest = max(labels, key=lambda label: label.size, default=None)
+    return bare(largest) if largest and not caption and largest.size > TITLE_SIZE * usual else ""
 
 
 def _text(figure: Block, fields: dict[str, str], loose: list[Word]) -> str:

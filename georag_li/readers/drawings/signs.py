@@ -14,9 +14,10 @@ _KIND = (
     r"|(?i:\b(?:map|(?:site|level|mine|location|collar|drill\w*|geolog\w+|surface|pit) plan|plan (?:view|of|showing)"
     r"|(?:cross|long|longitudinal|geolog\w+|drill\w*|schematic|oblique)[- ]?section"
     r"|section (?:[A-Z]-[A-Z]|line|\d{3,}\s?m?[NE]|through|showing|looking)"
-    r"|(?:drill\w*|(?:bore|drill ?)?hole|core|graphic|strip|well|geolog\w+) log|locations? of)\b)"
+    r"|(?:drill\w*|(?:bore|drill ?)?hole|core|graphic|strip|well|geolog\w+) log)\b)"
 )
 KIND = re.compile(_KIND)
+CAPTION = re.compile(rf"{_KIND}|(?i:^\W*\w+\.? ?[\d.-]+\W+locations? of\b)")
 LOG = re.compile(r"柱状|编录图|(?i:\blog\b)")
 SCALE = re.compile(
     r"(?:比例尺?|(?i:scale))?[\s:：]*(?<![\d.])1\s?[:：∶]\s?(\d+(?:\.\d+)?万|\d{1,3}(?:[ ,]?\d{3})+|\d+0)(?![\d.])"
@@ -39,11 +40,20 @@ def is_running_text(label: Word) -> bool:
     )
 
 
+def is_wordy(label: Word) -> bool:
+    """More than a name, as a line of a narrow column of text is."""
+    return (
+        len(label.text) >= MIN_PROSE_CHARACTERS // 2
+        if han_share(label.text) > 0.5
+        else len(re.findall(r"\b[a-z]{2,}\b", label.text)) > 2
+    )
+
+
 def titles(labels: Sequence[Word]) -> list[Word]:
     """The labels that name a drawing, largest first."""
     found = [
         label
         for label in labels
-        if len(label.text) <= MAX_TITLE and KIND.search(bare(label)) and not re.search("[，。；]", label.text)
+        if len(label.text) <= MAX_TITLE and KIND.search(bare(label)) and not re.search("[，。；]|^[a-z]", label.text)
     ]
     return sorted(found, key=lambda label: -label.size)

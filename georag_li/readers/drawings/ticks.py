@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from statistics import median
 from typing import NamedTuple
 
 from georag_li.document import Box
@@ -80,8 +81,14 @@ def _axes(labels: Sequence[Word], page: Page, index: int) -> Iterator[Axis]:
         lanes[-1].append(label)
     for lane in (lane for lane in lanes if 2 <= len(lane) <= MAX_TICKS):
         lane.sort(key=lambda label: middle(label)[index])
-        ticks = [Tick(label, _place(label, rules, index), value) for label, value in _values(lane, index)]
-        if axis := _fit(ticks):
+        values = _values(lane, index)
+        shifts = [_place(label, rules, index) - middle(label)[index] for label, _ in values]
+        # Labels all stand alike beside their marks. Where they seem not to, other lines were taken for the marks.
+        if values and sum(abs(shift - median(shifts)) < lane[0].size / 3 for shift in shifts) < max(
+            2, 0.7 * len(shifts)
+        ):
+            shifts = [0.0]
+        if axis := _fit([Tick(label, middle(label)[index] + median(shifts), value) for label, value in values]):
             yield axis
 
 

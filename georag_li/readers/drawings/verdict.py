@@ -13,6 +13,7 @@ from georag_li.readers.drawings.signs import (
     SCALE,
     bare,
     is_running_text,
+    is_wordy,
     titles,
 )
 from georag_li.readers.drawings.ticks import extent
@@ -22,6 +23,7 @@ MAX_TITLES = 4  # more are a list of drawings
 MIN_ART = 0.15  # share of the page
 MAX_NOTES, NOTES_SHARE = 3, 0.1  # lines of running text that a sheet may carry, or their share of its labels
 MAX_TEXT_LINES = 12  # of running text on a page worth a closer look, unless it is large or a log
+MAX_WORDY = 0.5  # share of its text
 MIN_SLANTED = 3
 MIN_LOOSE_LABELS = 4
 
@@ -63,6 +65,11 @@ def is_drawing(page: Page, labels: Sequence[Word]) -> bool:
     is_sheet = is_large(page) or bool(title_block(labels, page)[0])
     is_captioned = any(FIGURE_CAPTION.match(label.text) or TABLE_CAPTION.match(label.text) for label in labels)
     if notes > max(MAX_NOTES, NOTES_SHARE * len(labels)) or ((notes or is_captioned) and not is_sheet):
+        return False
+    others = without(labels, named)
+    if sum(len(label.text) for label in others if is_wordy(label)) > MAX_WORDY * sum(
+        len(label.text) for label in others
+    ):
         return False
     has_art = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in page.art) > MIN_ART * page.width * page.height
     drawn = [

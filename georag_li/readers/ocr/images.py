@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from PIL import Image, ImageOps, ImageSequence
 
-from georag_li.document import ParsedFile, Problem, Status
+from georag_li.document import Block, ParsedFile, Problem, Status
 from georag_li.errors import UnreadableError
+from georag_li.readers.drawings.sheet import drawing_blocks
 from georag_li.readers.drawings.signs import MIN_LARGE_PAPER
 from georag_li.readers.layout.model import survey_scan
 from georag_li.readers.layout.pages import read_pages
@@ -29,6 +30,17 @@ def read_image(data: bytes, parsed: ParsedFile, options: ReadOptions) -> None:
         parsed.blocks = read_pages(read_scans(frames(data), parsed, options), survey_scan)
     except (OSError, Image.DecompressionBombError) as error:
         raise UnreadableError(f"damaged or oversized picture: {error}") from error
+
+
+def read_figure(data: bytes, width: float, caption: str, options: ReadOptions) -> list[Block]:
+    """A drawing that is shown so many points wide. A whole sheet may have been shrunk to that width."""
+    try:
+        scan = next(frames(data))
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return []  # such as WMF
+    scale = min(scan.width / width, MAX_DPI / 72) if width else scan.scale
+    (page,) = read_scans([scan._replace(scale=scale, unit=scale / scan.scale, is_figure=True)], ParsedFile(""), options)
+    return drawing_blocks(page, page.labels, caption) if page.labels else []
 
 
 def shows_print(data: bytes, width: float, height: float) -> bool:

@@ -16,10 +16,11 @@ from georag_li.readers.ocr.sheet import read_sheet
 def read_picture(scan: Scan, engine: Engine, pool: Executor) -> Page:
     """A large sheet is tried as a drawing first, and a page as text first."""
     pixels = np.frombuffer(scan.pixels, np.uint8).reshape(scan.height, scan.width, -1)
+    if scan.is_figure:
+        grey = pixels[..., 0] if scan.mode == "L" else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+        return read_sheet(grey, scan.scale, engine, pool, False, scan.detail)
     if scan.mode == "L":
         return _drawing(pixels[..., 0], scan, engine, pool) or _large_page(pixels[..., 0], scan.scale, engine, pool)
-    if scan.is_figure:
-        return read_sheet(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), scan.scale, engine, pool, is_whole=False)
     page = read_scan(pixels, scan.scale, engine, pool)
     return (may_be_drawing(page) and _drawing(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), scan, engine, pool)) or page
 

@@ -33,6 +33,7 @@ class Scan(NamedTuple):
     scale: float  # pixels to a point
     unit: float = 1.0  # the source's own points to a real one
     is_figure: bool = False  # known to be a drawing
+    detail: float = 1.0  # pixels of the stored picture to one of these, if it was enlarged
 
     @property
     def mode(self) -> str:

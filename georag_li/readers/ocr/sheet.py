@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from georag_li.readers.drawings.labels import join_characters
-from georag_li.readers.layout.geometry import Page, Rule, Word, clusters, merge_rules
+from georag_li.readers.layout.geometry import Page, Rule, Word, clusters, merge_rules, without
 from georag_li.readers.ocr.engine import Character, Engine, Pixels
 from georag_li.readers.ocr.lines import DOUBTFUL_LINE, ILLEGIBLE, MIN_LINE_CONFIDENCE
 from georag_li.readers.ocr.numbers import doubts_of, mend_letters
@@ -29,11 +29,15 @@ SQUARE = 1.35  # a box no longer than this times its height may lie any way
 SURE = 0.9
 SAMPLE_LABELS = 15  # that vote on which way up the sheet is
 MIN_RULE, MIN_ART = 9.0, 30.0  # points
+MIN_PIXELS = 12  # of the stored picture, across a label and its margins
+SMALL_PIXELS, SURE_IF_SMALL = 18, 0.98
 MAX_RULE_WIDTH = 3.5
 _WORDY = re.compile(r"\d|[\u4e00-\u9fffⅠ-Ⅻ]|[A-Za-z]")
 
 
-def read_sheet(grey: Pixels, scale: float, engine: Engine, pool: Executor, is_whole: bool = True) -> Page:
+def read_sheet(
+    grey: Pixels, scale: float, engine: Engine, pool: Executor, is_whole: bool = True, detail: float = 1.0
+) -> Page:
     """A whole sheet may have been scanned askew, or on its side. A figure on a page stands as the page does."""
     skew = _skew(grey) if is_whole else 0.0
     if skew:
@@ -50,11 +54,20 @@ def read_sheet(grey: Pixels, scale: float, engine: Engine, pool: Executor, is_wh
     page = Page(0, grey.shape[1] / scale, grey.shape[0] / scale, turn=turn, skew=round(skew, 3), is_scan=True)
     lines = list(map(_along, lines))
     _read_line_work(page, grey, lines, scale)
+    # Print of a few pixels is misread with full confidence: 541,000 as 641,000.
+    tiny = [line for line in lines if _sides(line)[1] * detail < MIN_PIXELS]
+    lines = without(lines, tiny)
     walls = [Rule(*(n * scale for n in rule)) for rule in page.upright_rules]
     parts = [part for line in lines for part in _parted(line, walls, page, scale)]
     page.labels = join_characters(
-        [w for w in pool.map(lambda line: _label(grey, line, scale, engine), parts) if w], page
+        [w for w in pool.map(lambda line: _label(grey, line, scale, detail, engine), parts) if w], page
     )
+    if len(tiny := [line for line in tiny if _sides(line)[0] > 2 * _sides(line)[1]]) > 1:
+        corners = np.concatenate(tiny)
+        (x0, y0), (x1, y1) = ((extreme(corners, axis=0) / scale).tolist() for extreme in (np.min, np.max))
+        page.labels.append(
+            Word(ILLEGIBLE, x0, y0, x1, y1, 0, confidence=0, doubt=f"{len(tiny)} labels are too small to read")
+        )
     return page
 
 
@@ -158,7 +171,7 @@ def _parted(line: Pixels, walls: list[Rule], page: Page, scale: float) -> Iterat
     yield line
 
 
-def _label(grey: Pixels, line: Pixels, scale: float, engine: Engine) -> Word | None:
+def _label(grey: Pixels, line: Pixels, scale: float, detail: float, engine: Engine) -> Word | None:
     readings = [_read(grey, line, engine)]
     length, height = _sides(line)
     is_steep = abs(_angle(line)) > STEEP
@@ -180,6 +193,12 @@ def _label(grey: Pixels, line: Pixels, scale: float, engine: Engine) -> Word | N
     rival = _text(readings[1][1]) if len(readings) > 1 and readings[1][0] > max(SURE, sureness - 0.02) else text
     if rival != text and rival.isdecimal() and text.isdecimal() and len(rival) == len(text):
         doubt = doubt or f"it reads {text} one way up, and {rival} the other"
+    if (
+        height * detail < SMALL_PIXELS
+        and re.search(r"\d", text)
+        and min(c.confidence for c in characters) < SURE_IF_SMALL
+    ):
+        doubt = doubt or "its print is too coarse to be sure of"
     return _word(mend_letters(text), line, scale, sureness, doubt)
 
 

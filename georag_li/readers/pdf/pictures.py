@@ -28,8 +28,11 @@ def text_pictures(source: pymupdf.Page, layer: TextLayer) -> Iterator[pymupdf.Re
 
 def paste(picture: Page, page: Page, left: float, top: float) -> None:
     centre = Word("", left, top, left + picture.width, top + picture.height, 0)
-    page.art = [box for box in page.art if not inside(centre, box)]
-    page.words += (replace(w, x0=w.x0 + left, x1=w.x1 + left, y0=w.y0 + top, y1=w.y1 + top) for w in picture.words)
+    page.art = [box for box in page.art if picture.labels or not inside(centre, box)]  # a drawing stays a figure
+    page.words += (
+        replace(w, x0=w.x0 + left, x1=w.x1 + left, y0=w.y0 + top, y1=w.y1 + top)
+        for w in picture.words or picture.labels
+    )
     page.level_rules += (Rule(rule.position + top, rule.start + left, rule.end + left) for rule in picture.level_rules)
     page.upright_rules += (
         Rule(rule.position + left, rule.start + top, rule.end + top) for rule in picture.upright_rules

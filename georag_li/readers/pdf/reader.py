@@ -167,7 +167,12 @@ def _scan(source: pymupdf.Page, area: pymupdf.Rect, dpi: int) -> Scan:
 
 
 def _figure_scan(source: pymupdf.Page, area: pymupdf.Rect) -> Scan:
-    return _scan(source, area & source.rect, DRAWN_DPI)._replace(is_figure=True)
+    scan = _scan(source, area & source.rect, DRAWN_DPI)
+    pictures = [image for image in source.get_image_info() if abs(area & image["bbox"]) > abs(area) / 3]
+    density = max(
+        (image["width"] / max(math.hypot(*image["transform"][:2]), 1) for image in pictures), default=scan.scale
+    )
+    return scan._replace(is_figure=True, detail=min(1.0, density / scan.scale))
 
 
 def _apply_bookmarks(document: pymupdf.Document, blocks: list[Block]) -> None:

@@ -11,6 +11,7 @@ from georag_li.errors import UnreadableError
 from georag_li.readers.options import Ocr, ReadOptions
 from georag_li.readers.packages import Package, Relationship
 from georag_li.readers.word.drawings import chart_blocks, diagram_text
+from georag_li.readers.word.figures import Pictures
 from georag_li.readers.word.formulas.mathtype import object_to_latex, picture_to_latex
 from georag_li.readers.word.names import MC, Element, R, W, number
 from georag_li.readers.word.paragraph import Paragraph
@@ -26,6 +27,7 @@ class Embedded:
     links: dict[str, Relationship]
     options: ReadOptions
     read_box: Callable[[Element], list[Block]]
+    pictures: Pictures
 
     def add(self, element: Element, paragraph: Paragraph, place: Locator) -> None:
         image = next(element.iter("{*}blip", "{*}imagedata"), None)
@@ -57,6 +59,7 @@ class Embedded:
             )
             is_path = not described or re.search(r"[\\/]|\.\w{3,4}$|^IMG_", described)
             figure = Block(Kind.FIGURE, "[figure]" if is_path else f"[figure: {described}]", [place])
+            self.pictures[id(figure)] = figure, lambda: self._data(image), _side(element, "width")
             paragraph.attached += self._printed(element, self._data(image), place) or [figure]
 
     def _printed(self, element: Element, data: bytes, place: Locator) -> list[Block]:

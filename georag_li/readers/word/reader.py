@@ -6,6 +6,7 @@ from georag_li.document import Block, Kind, Locator, ParsedFile
 from georag_li.errors import NeedsPasswordError
 from georag_li.readers.options import ReadOptions
 from georag_li.readers.packages import Package
+from georag_li.readers.word.figures import read_figures
 from georag_li.readers.word.legacy.binary import FIRST_WORD_97, integer
 from georag_li.readers.word.story import Shared, Story
 
@@ -17,6 +18,7 @@ def read_docx(package: Package, parsed: ParsedFile, options: ReadOptions) -> Non
     shared = Shared(package, parsed, options)
     root = package.xml(main)
     parsed.blocks = Story(shared, main, paged=root.find(".//{*}lastRenderedPageBreak") is not None).read(root)
+    read_figures(parsed, shared.pictures, options)
     parsed.blocks += shared.unplaced_comments()
     seen = set()
     for part in package.related(main, "header") + package.related(main, "footer"):

@@ -9,6 +9,7 @@ from georag_li.readers.packages import Package
 from georag_li.readers.symbols import symbol_text
 from georag_li.readers.word.embedded import Embedded
 from georag_li.readers.word.fields import Fields
+from georag_li.readers.word.figures import Pictures
 from georag_li.readers.word.formulas.omml import omml_to_latex
 from georag_li.readers.word.lists import read_lists
 from georag_li.readers.word.names import MC, Element, M, W, number, value
@@ -33,6 +34,7 @@ class Shared:
         self.lists = read_lists(self._part("numbering"))
         self.notes = {kind: self._by_id(kind) for kind in ("footnote", "endnote", "comment")}
         self.note_count = 0
+        self.pictures: Pictures = {}
 
     def part_name(self, kind: str) -> str:
         return next(iter(self.package.related(self.package.main_part, kind)), "")
@@ -71,7 +73,7 @@ class Shared:
 class Story:
     def __init__(self, shared: Shared, part: str, paged: bool = False) -> None:
         self._shared = shared
-        self._embedded = Embedded(shared.package, shared.links(part), shared.options, self.read)
+        self._embedded = Embedded(shared.package, shared.links(part), shared.options, self.read, shared.pictures)
         self._page = 1 if paged else None
         self._page_is_blank = False  # Word marks the top of a page even when a manual break made it
         self._count = 0
