@@ -83,7 +83,7 @@ def scan(path, pages, draw):
 # Each one's suffix, its writer, and its small and large size.
 INPUTS = {
     "text": ("txt", text, 10, 2000),
-    "export": ("csv", lambda path, rows, _: write_export(path, rows), 500, 100_000),
+    "export": ("txt", lambda path, rows, _: write_export(path, rows), 500, 100_000),
     "xlsx": ("xlsx", xlsx, 200, 50_000),
     "docx": ("docx", lambda path, pages, _: write_report(path, pages), 5, 500),
     "html": ("html", html, 3, 500),

@@ -172,3 +172,8 @@ def test_geojson_and_about_from_the_command_line(project, tmp_path):
     assert (
         json.loads(georag("about", "ZK001", "--db", db, "--json").stdout)["relations"][0]["source"]["scope"] == "黄土沟"
     )
+
+
+@pytest.mark.parametrize("run", ["常", "东", "呈脉状", "断裂", "等", "中内"])
+def test_a_long_run_of_one_word_is_read_at_once(run):
+    assert edges(f"甲{run * (280 // len(run))}乙受{run * (280 // len(run))}丙控制，K1矿脉。") == set()

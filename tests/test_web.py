@@ -153,3 +153,10 @@ def test_reading_a_saved_page_makes_no_request(site, read):
     page = f'<!DOCTYPE html SYSTEM "{site.url}/d"><script src="{site.url}/s"></script><img src="{site.url}/i">{NOTICE}'
     assert "6.42" in read(page, "a.html").text
     assert site.log == []
+
+
+def test_a_page_without_a_body_tag(read):
+    document = read(
+        "<meta charset=utf-8><title>报告</title><article><p>铜品位0.85%。</p></article><p>厚3.2m。</p>", "a.html"
+    )
+    assert "铜品位0.85%。" in document.text

@@ -15,17 +15,17 @@ WORKINGS = frozenset({"hole", "trench", "adit"})
 ORE = frozenset({"deposit", "ore_body", "mineralisation"})
 _UNIQUE = frozenset({"deposit", "stratum", "intrusion", "fault"})  # one with a place's name is the same everywhere
 
-_BEARING = r"(?:近?(?:[东西南北]{2,3}|[NSEW]{2,3})[-－—～~、和]?)+向"
+_BEARING = r"(?:近?(?:[东西南北]{2,3}|[NSEW]{2,3})[-－—～~、和]?){1,4}向"
 _CODE = r"(?<![A-Za-z\d])[A-Z]{1,2}\d{1,3}(?:-\d{1,2})?号?|[Ⅰ-Ⅻ]\d?号"
 _TYPE = r"(?:(?:隐爆|爆破)?角砾岩|(?:构造)?蚀变(?:碎裂)?岩|石英脉|斑岩|[矽夕]卡岩|糜棱岩|剪切带|热液|卡林|造山)型"
 _HEADS = re.compile(
     rf"(?P<ore_body>(?:{METALS}|工业|主|盲)?(?:矿体|矿脉)|(?<=见)矿(?![体脉化石物]))"
     rf"|(?P<mineralisation>(?:{METALS})?(?:成矿(?:作用)?(?![带区期物流后前条规预模远时阶温元类系热过背亚])|矿化(?!蚀变|[带点体]|类型|富集|集中|阶段|强度)))"
     rf"|(?P<deposit>(?:{_TYPE})?(?:{METALS}矿(?:床|区|田|点)?|矿床)(?![石物体脉化带]))"
-    rf"|(?P<fault>(?:{_BEARING}|{_CODE}|含[金矿]|控矿|[陡缓]倾斜?|[次一二三四]级|区域性?|基底|深大|层间|拆离|[脆韧]性?|构造|矿化|蚀变|断[裂层])*"
+    rf"|(?P<fault>(?:{_BEARING}|{_CODE}|含[金矿]|控矿|[陡缓]倾斜?|[次一二三四]级|区域性?|基底|深大|层间|拆离|[脆韧]性?|构造|矿化|蚀变|断[裂层]){{0,5}}"
     r"(?:断裂(?:构造|带)?|断层带?|剪切带|破碎带|构造蚀变岩?带)|(?<![A-Za-z\d])F\d{1,3}(?:-\d)?(?![\dA-Za-z号矿脉-]))"
     r"|(?P<stratum>(?:超|岩)?群(?![众体]|[分出产])|组(?![成合分织构装别建件]))"
-    r"|(?P<intrusion>(?:(?:隐伏|中酸性|酸性|基性|小|大|侵入|复式)*(?:岩[体基株脉墙筒枝]|侵入体)))"
+    r"|(?P<intrusion>(?:(?:隐伏|中酸性|酸性|基性|小|大|侵入|复式){0,4}(?:岩[体基株脉墙筒枝]|侵入体)))"
 )
 _PLUTONIC = re.compile(
     r"(?:花岗|闪长|辉长|辉绿|正长|二长|斑|玢|橄榄|辉石|伟晶|细晶|侵入|岩浆|脉|隐爆角砾|苏长|斜长)岩类?$"
@@ -45,7 +45,7 @@ _ENGLISH = {
     "fault": rf"(?:{_PROPER}|\b)(?i:fault|shear|thrust)(?i:s| zones?| systems?)?\b",
 }
 _ENGLISH_HEADS = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _ENGLISH.items()))
-_LISTED = re.compile(f"(?:[{HAN}]{{2,}}、)+[{HAN}]{{2,4}}等$")
+_LISTED = re.compile(f"(?:[{HAN}]{{2,}}+、)+[{HAN}]{{2,4}}等$")
 _HAS_HAN = re.compile(f"[{HAN}]")
 # Lexicon entries that name a class of thing, or a texture, and no thing.
 _NO_THING = re.compile(r"^(?:围岩|基岩|矿物|脉石|矿石|蚀变|矿化|岩性|风化)|矿物$|[状粒形带晕]$|作用|结构|构造$")

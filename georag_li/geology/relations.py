@@ -24,7 +24,7 @@ from georag_li.geology.relation_rules import (
 _ADVERBS = (
     r"(?:主要|大多数?|多数?|均|都|常常?|一般|往往|严格|明显|直接|完全|基本上?|全部|总体上?|大部分?|部分|局部|[则也又还就且并而亦]|普遍|广泛|成因上|在成因上"
     r"|地表|[中浅深]+部|呈[^，,]{1,16}?状|以[^，,]{1,12}?形式|的?(?:空间)?(?:分布|产出|形态|产状|形成|规模|展布)(?:特征)?|[、和及与](?=[空分产形规展])|\s"
-    r"|\b(?:is|are|was|were|has|have|been|which|that|and|also|both|[a-z]+ly|located|situated)\b|\([^()]*\)|（[^（）]*）)*"
+    r"|\b(?:is|are|was|were|has|have|been|which|that|and|also|both|[a-z]+ly|located|situated)\b|\([^()]*\)|（[^（）]*）)*+"
 )
 _ONLY_ADVERBS = re.compile(_ADVERBS + "[由有被的]?")
 _OPENING = re.compile(
@@ -33,9 +33,9 @@ _OPENING = re.compile(
 )
 _AND = re.compile(r"\s*(?:[、和及与或/]|以及|,? ?(?:and|or) (?:the )?|,\s?)?\s*")
 _TAIL = re.compile(
-    r"(?:地层|岩系|系|类|带|体|面|构造|脉|单元|[内外]*接触带|裂隙|之?[中内里上]|内部|等[^，,]{0,9}|[、和及与或\s]|（[^（）]*）|\([^()]*\))*"
+    r"(?:地层|岩系|系|类|带|体|面|构造|脉|单元|[内外]*接触带|裂隙|之?[中内里上]|内部|等[^，,]{0,9}|[、和及与或\s]|（[^（）]*）|\([^()]*\))*+"
 )
-_PART_OF = re.compile(r"(?:[内外]*接触带|内部|裂隙|边[部缘]|[上下顶底]部|[上下]盘|[、和及或中内])+")
+_PART_OF = re.compile(r"(?:[内外]*接触带|内部|裂隙|边[部缘]|[上下顶底]部|[上下]盘|[、和及或中内])++")
 _ENGLISH_END = re.compile(
     r" (?:at|from|between|near|with|which|that|along|to|for|by|in|on|over|during|and (?:is|are|was|were|has|have))\b"
 )
@@ -59,8 +59,9 @@ def links(sentence: str, topic: Named | None = None) -> Iterator[Link]:
     if len(sentence) > MAX_SENTENCE or not TRIGGER.search(sentence) or re.search(r"[？?]\s*$", sentence):
         return
     for part in re.split("[；;]", re.sub(r"[。.！!\s]+$", "", sentence)):
-        if any(pattern.search(part) for _, pattern, _ in RULES) or RELATED_WHICH.search(part):
-            yield from dict.fromkeys(_Statement(part, find_entities(part), topic).links())
+        rules = [rule for rule in RULES if rule[1].search(part)]
+        if rules or RELATED_WHICH.search(part):
+            yield from dict.fromkeys(_Statement(part, find_entities(part), topic).links(rules))
         topic = None
 
 
@@ -83,8 +84,8 @@ class _Statement:
     entities: Sequence[Named]
     topic: Named | None
 
-    def links(self) -> Iterator[Link]:
-        for relation, pattern, is_turned in RULES if self.entities else ():
+    def links(self, rules: list[tuple[str, re.Pattern[str], bool]]) -> Iterator[Link]:
+        for relation, pattern, is_turned in rules if self.entities else ():
             for match in pattern.finditer(self.text):
                 if not self._is_unsaid(match) and (objects := self._objects(*match.span("object"), relation)):
                     for subject, other in product(self._subjects(match.start(), relation), objects):

@@ -18,6 +18,7 @@ _SCRIPT_RUN = re.compile(f"[{RAISED}]+")
 _ENCLOSED = re.compile("[①-⒛㈠-㈩]")
 _LOWERED_TO_LEVEL = {ord(character): TO_LEVEL[ord(character)] for character in LOWERED}
 _TOKEN = re.compile(rf"[{HAN}]+|(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?|[^\W\d_{HAN}]+")
+_PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _CODE = re.compile(r"(?<![a-z\d.])(?:[a-z]+[-_]?\d+|\d+(?=-\d+[a-z号孔煤]))(?:[-_]?[a-z]{1,4}(?![a-z])|[-_]?\d+)*")
 _CODE_JOINT = re.compile(r"(?<=[a-z])[-_]|[-_](?=[a-z])")
 _ORDINAL = re.compile("第([零〇一二两三四五六七八九十百千]+|\\d+)([条章节款项篇])")
@@ -89,6 +90,11 @@ def query_tokens(text: str) -> dict[str, float]:
     for token, weight in (*_weighted(text), *converted):
         weights[token] = max(weights.get(token, 0), PART if token in parts else weight)
     return weights
+
+
+def plain_number(text: str) -> str:
+    """The one token of a text that is only a number, or nothing."""
+    return _number(text) if _PLAIN_NUMBER.fullmatch(text) else ""
 
 
 def _number(digits: str) -> str:

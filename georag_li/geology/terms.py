@@ -5,6 +5,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -64,26 +66,26 @@ class Lexicon:
         return {name: concept.name for name, concept in self._concept_of.items() if concept.category == category}
 
     @cached_property
-    def _phrases(self) -> dict[tuple[str, ...], list[tuple[list[str], Concept]]]:
-        """Names as Han characters and word stems, filed under their first two, longest first."""
-        phrases = defaultdict(list)
-        for name, concept in self._concept_of.items():
-            units = stem(_HAN_OR_WORD.findall(name.casefold()))
+    def _phrases(self) -> dict[str, dict[str, list[tuple[list[str], Concept]]]]:
+        """Names as Han characters and word stems, filed under their first and their second, longest first."""
+        phrases: dict[str, dict[str, list[tuple[list[str], Concept]]]] = defaultdict(dict)
+        named = ((stem(_HAN_OR_WORD.findall(name.casefold())), name) for name in self._concept_of)
+        for units, name in sorted(named, key=lambda item: -len(item[0])):
             # Symbols such as As, In or 金 mean an element only in context: see analytes.py.
             if units and (len(units) > 1 or (len(name) > 2 and name.isascii())):
-                phrases[tuple(units[:2])].append((units, concept))
-        return {key: sorted(found, key=lambda phrase: -len(phrase[0])) for key, found in phrases.items()}
+                phrases[units[0]].setdefault("".join(units[1:2]), []).append((units, self._concept_of[name]))
+        return dict(phrases)
 
     def scan(self, units: list[str]) -> Iterator[Term]:
         """Every term among Han characters and word stems, nested ones too. Places count units."""
-        phrases = self._phrases
-        for start, pair in enumerate(zip(units, [*units[1:], ""], strict=False)):
-            if pair in phrases:
-                for phrase, concept in phrases[pair]:
+        last = len(units) - 1
+        for start, seconds in enumerate(map(self._phrases.get, units)):
+            if seconds:
+                for phrase, concept in seconds.get(units[start + 1], ()) if start < last else ():
                     if units[start : start + len(phrase)] == phrase:
                         yield Term(concept, start, start + len(phrase))
-            if len(pair[0]) > 1 and pair[:1] in phrases:
-                yield Term(phrases[pair[:1]][0][1], start, start + 1)
+                if "" in seconds and len(units[start]) > 1:
+                    yield Term(seconds[""][0][1], start, start + 1)
 
     def find(self, text: str) -> list[Term]:
         """The terms in a text, each as long as it can be: 斑岩铜矿, not 斑岩 and 铜矿."""
@@ -97,6 +99,9 @@ class Lexicon:
         return terms
 
 
+_held: ContextVar[Lexicon | None] = ContextVar("lexicon", default=None)
+
+
 def _read(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")
@@ -106,7 +111,17 @@ def _read(path: Path) -> str:
 
 def lexicon() -> Lexicon:
     """The built-in lexicon, with the files of the folder that GEORAG_LEXICON names and the settings' additions."""
-    return _load(os.environ.get(USER_FOLDER_VARIABLE, ""), settings().added_terms)
+    return _held.get() or _load(os.environ.get(USER_FOLDER_VARIABLE, ""), settings().added_terms)
+
+
+@contextmanager
+def one_lexicon() -> Iterator[None]:
+    """For one file's work, which would otherwise look at the settings file for every sentence."""
+    token = _held.set(lexicon())
+    try:
+        yield
+    finally:
+        _held.reset(token)
 
 
 @cache

@@ -9,8 +9,8 @@ import tantivy
 
 from georag_li.errors import GeoragError
 from georag_li.geology.columns import understand_columns
-from georag_li.geology.search_text import CONCEPT_MARK, TOKENS_VERSION, search_tokens, spelled_names
-from georag_li.geology.terms import lexicon
+from georag_li.geology.search_text import CONCEPT_MARK, TOKENS_VERSION, plain_number, search_tokens, spelled_names
+from georag_li.geology.terms import Lexicon, lexicon
 from georag_li.node_parsers.chunker import Chunk
 from georag_li.node_parsers.passages import column_names, split_passage
 from georag_li.node_parsers.sentences import sentences
@@ -26,6 +26,21 @@ _FORM_WORDS = {"comment": "批注 comment", "revision": "修订 tracked change",
 @lru_cache(maxsize=64)
 def _line(text: str) -> str:
     return " ".join(search_tokens(text))
+
+
+def _row_line(row: str) -> str:
+    """Cell by cell, since an export says the same few things a million times."""
+    terms = lexicon()
+    return " ".join(
+        filter(
+            None, [plain_number(cell) or _cell_line(cell, terms) for cell in row[:-2].removeprefix("| ").split(" | ")]
+        )
+    )
+
+
+@lru_cache(maxsize=8192)
+def _cell_line(cell: str, terms: Lexicon) -> str:
+    return " ".join(search_tokens(cell))
 
 
 @lru_cache(maxsize=4)
@@ -56,7 +71,7 @@ def token_lines(chunk: Chunk) -> str:
     lines = [
         _document_line(metadata["title"], metadata["source_file"]),
         frame,
-        *(" ".join(search_tokens(part)) for part in parts),
+        *(_row_line(part) if head and part.endswith(" |") else " ".join(search_tokens(part)) for part in parts),
     ]
     return "\n".join(f" {line} " for line in lines)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from georag_li.document import ParsedFile, Problem, Status
 from georag_li.document.records import from_packs, to_packs
+from georag_li.geology.terms import one_lexicon
 from georag_li.node_parsers.chunker import Chunk, chunk_file
 from georag_li.node_parsers.options import ChunkOptions
 from georag_li.readers.options import ReadOptions
@@ -44,6 +45,7 @@ def prepare_job(job: Job, reading: ReadOptions, chunking: ChunkOptions) -> Prepa
     )
 
 
+@one_lexicon()
 def prepare(parsed: ParsedFile, chunking: ChunkOptions, corrections: Sequence[Correction] = ()) -> Prepared:
     start, measures, blocks = time.perf_counter(), measure(parsed), to_packs(parsed)
     del measures["pages"]

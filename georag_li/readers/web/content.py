@@ -2,6 +2,7 @@
 
 import copy
 import re
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, islice, pairwise
@@ -71,7 +72,8 @@ def _squeezed(text: str) -> str:
 
 
 def _extract(root: HtmlElement) -> str:
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # it warns that it can't use a SOCKS proxy
+        import trafilatura
 
     return _squeezed(
         trafilatura.extract(copy.deepcopy(root), include_comments=False, include_tables=True, fast=True) or ""

@@ -12,6 +12,7 @@ from georag_li.document import Block, Kind, Locator, Table
 from georag_li.document.scripts import is_wide, lowered, raised
 from georag_li.readers.spans import Cell, fill_spans
 
+_OF_THE_HEAD = ("title", "meta", "link", "base", "style", "script", "noscript", "template")
 UNSEEN = ("script", "style", "noscript", "template", "head", "select", "button", "svg", "iframe", "object", "textarea")
 _BLOCK_TAGS = frozenset(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form "
@@ -39,9 +40,16 @@ def parse_html(text: str) -> HtmlElement:
     # Pages go on after a stray closing tag; browsers read on, and libxml2 stops.
     text = re.sub(r"</(?:html|body)\s*>", "", text, flags=re.IGNORECASE)
     try:
-        return lxml.html.document_fromstring(text.encode("utf-8", "replace"), parser)
+        root = lxml.html.document_fromstring(text.encode("utf-8", "replace"), parser)
     except etree.ParserError:
         return lxml.html.Element("html")
+    # Without a body tag, libxml2 leaves in the head what it does not know, such as `article`.
+    if strays := [element for element in root.iterfind("head/*") if element.tag not in _OF_THE_HEAD]:
+        if (body := root.find("body")) is None:
+            root.append(body := lxml.html.Element("body"))
+        strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), None
+        body[:0] = strays
+    return root
 
 
 def prepare(root: HtmlElement) -> None:
