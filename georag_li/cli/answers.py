@@ -15,6 +15,7 @@ from georag_li.errors import GeoragError
 from georag_li.retrieval.about import ROLES
 from georag_li.retrieval.dossier import Dossier
 from georag_li.retrieval.hits import Hits
+from georag_li.retrieval.relations import Relation
 from georag_li.retrieval.rows import Row, write_csv
 
 _REMARKS = {"relation": "", "unmet": "does not meet: ", "note": "", "doubts": "check the source: "}
@@ -74,9 +75,20 @@ def print_dossier(dossier: Dossier, as_json: bool) -> None:
     if dossier.relations:
         print("== Relations ==\n")
     for (evidence, citation, doubts), edges in groupby(dossier.relations, lambda e: (e.evidence, e.citation, e.doubts)):
-        _print_passage("; ".join(map(str, edges)), f"{evidence}\n{citation}", {"doubts": doubts} if doubts else {})
+        _print_passage(
+            "; ".join(map(_with_deposit, edges)), f"{evidence}\n{citation}", {"doubts": doubts} if doubts else {}
+        )
     if not dossier.mentions and not dossier.relations:
         print(harmless(f"Nothing is known of {dossier.name}."))
+
+
+def _with_deposit(edge: Relation) -> str:
+    scope = edge.source.scope or edge.target.scope
+    return (
+        f"{edge} [{scope}]"
+        if scope and not edge.citation.startswith(f"{scope},") and scope != edge.citation
+        else str(edge)
+    )
 
 
 def write_geojson(collection: dict[str, Any], path: Path) -> None:

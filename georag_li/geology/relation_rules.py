@@ -38,20 +38,20 @@ RULES = [
             rf"的?(?:赋矿|容矿|顶、?底板|直接)?(?:围岩|[赋容]矿(?:岩石|地层))(?:岩性)?(?:主要|均|多)?[为是]{_OBJECT}(?=[，,]|$)",
             False,
         ),
-        (CONTROLLED_BY, rf"受到?{_OBJECT}(?:的|所)?(?:严格|直接|联合|明显|共同)?控制(?![的因])", False),
+        (CONTROLLED_BY, rf"受到?{_OBJECT}(?:的|所)?(?:严格|直接|联合|明显|共同|综合)?控制(?![的因])", False),
         (CONTROLLED_BY, rf"受控于{_OBJECT}(?=[，,]|$)", False),
         (
             CONTROLLED_BY,
             rf"控制[着了]{_OBJECT}(?:的(?:空间)?(?:分布|产出|展布|形态|产状|就位)[^，,]*)?(?=[，,]|$)",
             True,
         ),
-        (INTERSECTS, r"(?<=[由有被])(?P<object>[A-Z][^，,：:]+?)(?:控制|揭露|揭穿)", True),
+        (INTERSECTS, r"(?<=[由有被])(?P<object>[A-Z][^，,：:]+?)(?:控制|揭露|揭穿|圈定)", True),
         (
             INTERSECTS,
             rf"(?:中|内|单孔|均|在[^，,]{{1,20}}?处)?(?:见到?|揭露[到了出]?|揭穿[到了]?|穿[过透]了?|钻遇了?|打到了?){_OBJECT}(?=[，,]|$)",
             False,
         ),
-        (INTERSECTS, rf"(?:切割|切穿|错断|穿切|切错)[了过]?{_OBJECT}(?=[，,]|$)", False),
+        (INTERSECTS, rf"(?:切割|切穿|错断|穿切|切错|切过)[了过]?{_OBJECT}(?=[，,]|$)", False),
         (
             INTERSECTS,
             r"在(?:施工)?(?P<object>[A-Z][^，,：:]+?)中也?(?:揭[穿露]|见到)到?(?:该脉|该矿体)?(?=[，,]|$)",
@@ -59,8 +59,8 @@ RULES = [
         ),
         (INTERSECTS, rf"被{_OBJECT}所?(?:切割|切穿|错断|穿切)", True),
         (RELATED_TO, rf"[与和]{_OBJECT}(?:的形成|活动)?{_CLOSE}(?!的)", False),
-        (OLDER_THAN, rf"(?:形成|侵位)?(?:时[代间])?(?:早|老)于{_OBJECT}(?=[，,]|$)", False),
-        (OLDER_THAN, rf"(?:形成|侵位)?(?:时[代间])?(?:晚|新)于{_OBJECT}(?=[，,]|$)", True),
+        (OLDER_THAN, rf"(?:形成|侵位)?(?:时[代间])?[稍略]?(?:早|老)于{_OBJECT}(?=[，,]|$)", False),
+        (OLDER_THAN, rf"(?:形成|侵位)?(?:时[代间])?[稍略]?(?:晚|新)于{_OBJECT}(?=[，,]|$)", True),
         (OLDER_THAN, rf"侵[入位][于到在了]?(?![岩体接活作时]){_OBJECT}(?=[，,]|$)", True),
         (
             OLDER_THAN,
@@ -93,11 +93,18 @@ RULES = [
         (NEAR, rf"\b(?:near|adjacent to|close to|proximal to) {_OBJECT}(?=,|$)", False),
     )
 ]
-RELATED_WHICH = re.compile(
+_RELATED_WHICH = re.compile(
     rf"与{_OBJECT}{_CLOSE}的(?P<kind>[^，,与]{{1,6}}?(?:主要)?[有为是])?(?P<subject>[^，,与①-⑳]+?)(?=[，,①-⑳]|[和及、]?与|$)"
 )
+_THEN = r"的(?P<subject>[^，,的和与及]+)(?=[，,和与及]|$)"
+# The subject comes last, as in 受F1控制的矿体.
+ATTRIBUTIVE = [
+    (RELATED_TO, _RELATED_WHICH),
+    (CONTROLLED_BY, re.compile(rf"受{_OBJECT}控制{_THEN}")),
+    (HOSTED_IN, re.compile(rf"(?:赋存|产)[于在](?P<object>[^，,：:的]+?)[中内]{_THEN}")),
+]
 TRIGGER = re.compile(
-    r"[于在被]|紧[邻靠]|[毗邻]|围岩|控制|[见揭穿切错侵]|钻遇|打到|[有相]关|密切|成因|覆盖|矿物|蚀变|[赋容]矿"
+    r"[于在被]|紧[邻靠]|[毗邻]|围岩|控制|圈定|[见揭穿切错侵]|钻遇|打到|[有相]关|密切|成因|覆盖|矿物|蚀变|[赋容]矿"
     r"|host|occur|\blie|contain|controlled|inter[sc]e|\bcut|offset|related|linked|associated"
     r"|er than|dates|intrud|[rn]l[ia]|near|adjacent|close to|proximal"
 )

@@ -10,12 +10,12 @@ from georag_li.document.scripts import han_share
 from georag_li.geology.entities import ORE, WORKINGS, Named, find_entities
 from georag_li.geology.relation_rules import (
     AROUND,
+    ATTRIBUTIVE,
     CONTAINS,
     ENDS,
     NEAR,
     OLDER_THAN,
     RELATED_TO,
-    RELATED_WHICH,
     RULES,
     TRIGGER,
     UNSAID,
@@ -33,7 +33,7 @@ _OPENING = re.compile(
 )
 _AND = re.compile(r"\s*(?:[、和及与或/]|以及|,? ?(?:and|or) (?:the )?|,\s?)?\s*")
 _TAIL = re.compile(
-    r"(?:地层|岩系|系|类|带|体|面|构造|脉|单元|[内外]*接触带|裂隙|之?[中内里上]|内部|等[^，,]{0,9}|[、和及与或\s]|（[^（）]*）|\([^()]*\))*+"
+    r"(?:地层|岩系|岩石|系|类|带|体|面|构造|脉|单元|[内外]*接触带|裂隙|之?[中内里上]|内部|等[^，,]{0,9}|[、和及与或\s]|（[^（）]*）|\([^()]*\))*+"
 )
 _PART_OF = re.compile(r"(?:[内外]*接触带|内部|裂隙|边[部缘]|[上下顶底]部|[上下]盘|[、和及或中内])++")
 _ENGLISH_END = re.compile(
@@ -60,7 +60,7 @@ def links(sentence: str, topic: Named | None = None) -> Iterator[Link]:
         return
     for part in re.split("[；;]", re.sub(r"[。.！!\s]+$", "", sentence)):
         rules = [rule for rule in RULES if rule[1].search(part)]
-        if rules or RELATED_WHICH.search(part):
+        if rules or any(pattern.search(part) for _, pattern in ATTRIBUTIVE):
             yield from dict.fromkeys(_Statement(part, find_entities(part), topic).links(rules))
         topic = None
 
@@ -92,10 +92,10 @@ class _Statement:
                         yield from self._link(
                             *((other, relation, subject) if is_turned else (subject, relation, other))
                         )
-        for match in RELATED_WHICH.finditer(self.text):
-            if not self._is_unsaid(match):
-                ends = (self._objects(*match.span(group), RELATED_TO) for group in ("subject", "object"))
-                yield from (link for one, other in product(*ends) for link in self._link(one, RELATED_TO, other))
+        for relation, pattern in ATTRIBUTIVE:
+            for match in (match for match in pattern.finditer(self.text) if not self._is_unsaid(match)):
+                ends = (self._objects(*match.span(group), relation) for group in ("subject", "object"))
+                yield from (link for one, other in product(*ends) for link in self._link(one, relation, other))
 
     @staticmethod
     def _link(source: Named, relation: str, target: Named) -> Iterator[Link]:
@@ -184,7 +184,9 @@ class _Statement:
             is_altered = "蚀变" in text[self._clause_start(start - 1) : start]
             own = [entity for entity in self.entities if start <= entity.start and entity.end <= end]
             return [entity for entity in own if entity.kind == "alteration" or not is_altered]
-        if relation != NEAR and re.search(f"{AROUND}|之间|交汇|以[东西南北外]|两侧|围岩", text[start:end]):
+        if relation not in (NEAR, RELATED_TO) and re.search(
+            f"{AROUND}|之间|交汇|以[东西南北外]|两侧|围岩", text[start:end]
+        ):
             return []
         while (cut := text.rfind("的", start, end)) >= 0 and _PART_OF.fullmatch(text, cut + 1, end):
             end = cut

@@ -1,5 +1,6 @@
 """All that a knowledge base holds on one hole, ore body or deposit."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -35,6 +36,10 @@ def mentions(subject: Named, hits: Iterable[Hit]) -> Iterator[Mention]:
     def names_it(text: str, is_row: bool = False) -> bool:
         if not pattern.search(fold(text)):
             return False
+        if subject.kind == "deposit" and subject.place:  # 上宫金矿 and 上宫、康山等金矿, but not 上宫寺
+            return any(entity.place == subject.place for entity in find_entities(text)) or bool(
+                re.search(f"{re.escape(subject.place)}(?:[、和及等]|.{{0,4}}矿)", text)
+            )
         if subject.kind != "ore_body":
             return True
         # An ore body's number alone, such as Ⅰ or K3, names it only in a cell or a label.
@@ -61,7 +66,7 @@ def mentions(subject: Named, hits: Iterable[Hit]) -> Iterator[Mention]:
             head,
             metadata.get("figure_title", ""),
             metadata["section_title"] if " | " not in metadata["section_title"] else "",
-            metadata["source_file"].rpartition("/")[2],
+            metadata["source_file"].rpartition("/")[2] * (subject.kind != "deposit"),  # not all of its own report
         ]
         if not (head and own) and names_it("\n".join(frame).replace("_", " ")):
             own = parts
