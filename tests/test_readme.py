@@ -21,6 +21,16 @@ def test_the_readmes_python_runs_and_answers(name, tmp_path, monkeypatch, capsys
     assert "边界品位取0.30%" in capsys.readouterr().out
 
 
+def test_the_page_on_relations_runs(tmp_path, monkeypatch, capsys):
+    (tmp_path / "examples").symlink_to(EXAMPLE.parent)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs/relations.md").read_text("utf-8"), re.DOTALL):
+        exec(code, names)
+    assert "| ZK002 |" in capsys.readouterr().out
+    assert names["index"].property_graph_store.graph.relations
+
+
 def test_links_between_the_docs_hold():
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):

@@ -12,7 +12,7 @@ _BODIES = _ROCKS | {"fault"}
 ENDS = {
     INTERSECTS: ((WORKINGS, _BODIES | {"ore_body", "mineralisation"}), ({"fault"}, _BODIES | {"ore_body"})),
     HOSTED_IN: ((ORE, _BODIES), ({"mineral"}, {"mineral", "rock", "intrusion"}), ({"intrusion"}, {"stratum"})),
-    CONTROLLED_BY: ((ORE | {"intrusion", "alteration"}, {"fault"}), (ORE, {"stratum", "intrusion"})),
+    CONTROLLED_BY: ((ORE | {"intrusion", "alteration", "stratum"}, {"fault"}), (ORE, {"stratum", "intrusion"})),
     RELATED_TO: ((ORE, {"intrusion", "alteration", "fault", "stratum"}),),
     OLDER_THAN: ((_BODIES | ORE, _BODIES | ORE),),
     NEAR: ((ORE | WORKINGS | {"intrusion"}, {"intrusion", "fault", "deposit", "ore_body"}),),
@@ -22,14 +22,18 @@ ENDS = {
 _OBJECT = r"(?P<object>[^，,：:]+?)"
 _CLOSE = (
     r"(?:成因上?)?(?:关系(?:较为|十分|最为?|极为|较)?密切|密切(?:相关|有关)|[有相]关(?!系)"
-    r"|(?:有|具有?|存在)着?[^，,]{0,8}成因上?的?(?:联系|关系))"
+    r"|(?:有|具有?|存在)着?[^，,]{0,8}(?:成因上?|密切)的?(?:联系|关系))"
 )
 AROUND = r"附近|外围|周[围边]|旁侧|[东西南北]{1,2}侧"
 # Each has the relation, what follows its subject, and whether its object is the edge's source.
 RULES = [
     (relation, re.compile(pattern), is_turned)
     for relation, pattern, is_turned in (
-        (NEAR, rf"(?:位|产出?|分布|赋存|出露)[于在]{_OBJECT}的?(?:{AROUND})(?=[，,]|$)", False),
+        (
+            NEAR,
+            rf"(?:位|产出?|分布|赋存|出露)[于在]{_OBJECT}的?(?:[上下]盘及其?|及其?)?(?:{AROUND})(?:附近|一带|一定范围)?内?(?=[，,]|$)",
+            False,
+        ),
         (NEAR, rf"(?:紧邻|毗邻|紧靠|邻近){_OBJECT}(?=[，,]|$)", False),
         (HOSTED_IN, rf"(?:赋存|产出?|赋矿|充填|就位)[于在]{_OBJECT}(?=[，,]|$)", False),
         (HOSTED_IN, rf"(?:分布|发育|位|聚集|富集)[于在]{_OBJECT}(?:之?[中内]|内部)(?=[，,]|$)", False),
@@ -38,11 +42,11 @@ RULES = [
             rf"的?(?:赋矿|容矿|顶、?底板|直接)?(?:围岩|[赋容]矿(?:岩石|地层))(?:岩性)?(?:主要|均|多)?[为是]{_OBJECT}(?=[，,]|$)",
             False,
         ),
-        (CONTROLLED_BY, rf"受到?{_OBJECT}(?:的|所)?(?:严格|直接|联合|明显|共同|综合)?控制(?![的因])", False),
+        (CONTROLLED_BY, rf"受到?{_OBJECT}(?:的|所)?(?:严格|直接|联合|明显|共同|综合|复合)?控制(?![的因])", False),
         (CONTROLLED_BY, rf"受控于{_OBJECT}(?=[，,]|$)", False),
         (
             CONTROLLED_BY,
-            rf"控制[着了]{_OBJECT}(?:的(?:空间)?(?:分布|产出|展布|形态|产状|就位)[^，,]*)?(?=[，,]|$)",
+            rf"控制(?:[着了]|(?=[^，,的]+的(?:空间)?(?:分布|产出))){_OBJECT}(?:的(?:空间)?(?:分布|产出|展布|形态|产状|就位)[^，,]*)?(?=[，,]|$)",
             True,
         ),
         (INTERSECTS, r"(?<=[由有被])(?P<object>[A-Z][^，,：:]+?)(?:控制|揭露|揭穿|圈定)", True),
@@ -58,7 +62,7 @@ RULES = [
             True,
         ),
         (INTERSECTS, rf"被{_OBJECT}所?(?:切割|切穿|错断|穿切)", True),
-        (RELATED_TO, rf"[与和]{_OBJECT}(?:的形成|活动)?{_CLOSE}(?!的)", False),
+        (RELATED_TO, rf"(?:与|和(?![^，,]*与)){_OBJECT}(?:的形成|活动)?{_CLOSE}(?!的)", False),
         (OLDER_THAN, rf"(?:形成|侵位)?(?:时[代间])?[稍略]?(?:早|老)于{_OBJECT}(?=[，,]|$)", False),
         (OLDER_THAN, rf"(?:形成|侵位)?(?:时[代间])?[稍略]?(?:晚|新)于{_OBJECT}(?=[，,]|$)", True),
         (OLDER_THAN, rf"侵[入位][于到在了]?(?![岩体接活作时]){_OBJECT}(?=[，,]|$)", True),

@@ -13,6 +13,7 @@ from georag_li.geology.relation_rules import (
     ATTRIBUTIVE,
     CONTAINS,
     ENDS,
+    HOSTED_IN,
     NEAR,
     OLDER_THAN,
     RELATED_TO,
@@ -23,7 +24,8 @@ from georag_li.geology.relation_rules import (
 
 _ADVERBS = (
     r"(?:主要|大多数?|多数?|均|都|常常?|一般|往往|严格|明显|直接|完全|基本上?|全部|总体上?|大部分?|部分|局部|[则也又还就且并而亦]|普遍|广泛|成因上|在成因上"
-    r"|地表|[中浅深]+部|呈[^，,]{1,16}?状|以[^，,]{1,12}?形式|的?(?:空间)?(?:分布|产出|形态|产状|形成|规模|展布)(?:特征)?|[、和及与](?=[空分产形规展])|\s"
+    r"|地表|[中浅深]+部|呈[^，,]{1,30}状等?|以[^，,]{1,12}?形式"
+    r"|的?(?:空间)?(?:分布|产出|形态|产状|形成|规模|展布|中心|主体)(?:特征)?|[、和及与](?=[空分产形规展])|\s"
     r"|\b(?:is|are|was|were|has|have|been|which|that|and|also|both|[a-z]+ly|located|situated)\b|\([^()]*\)|（[^（）]*）)*+"
 )
 _ONLY_ADVERBS = re.compile(_ADVERBS + "[由有被的]?")
@@ -33,7 +35,7 @@ _OPENING = re.compile(
 )
 _AND = re.compile(r"\s*(?:[、和及与或/]|以及|,? ?(?:and|or) (?:the )?|,\s?)?\s*")
 _TAIL = re.compile(
-    r"(?:地层|岩系|岩石|系|类|带|体|面|构造|脉|单元|[内外]*接触带|裂隙|之?[中内里上]|内部|等[^，,]{0,9}|[、和及与或\s]|（[^（）]*）|\([^()]*\))*+"
+    r"(?:地层|岩系|岩石|浆(?:热液)?(?:活动)?|点|系|类|带|体|面|构造|脉|单元|[内外]*接触带|裂隙|之?[中内里上]|内部|等[^，,]{0,9}|[、和及与或\s]|（[^（）]*）|\([^()]*\))*+"
 )
 _PART_OF = re.compile(r"(?:[内外]*接触带|内部|裂隙|边[部缘]|[上下顶底]部|[上下]盘|[、和及或中内])++")
 _ENGLISH_END = re.compile(
@@ -44,6 +46,7 @@ _PREDICATE = re.compile(
     _ADVERBS
     + r"(?:[呈为受由有与沿被属具]|位于|产[于出状]|分布|赋存|出露|走向|倾[向角]|[长宽厚]|延[伸深长]|平均|品位|标高|规模|面积|形态|控制|最[大高]|一般)"
 )
+_REFERENCE = re.compile(r"\s?[（(][^（）()]{0,60}?(?:(?:19|20)\d\d|[图表]\d|照片|Fig|Table)[^（）()]{0,30}[）)]")
 MAX_SENTENCE = 600  # characters; a longer one has lost its stops
 MAX_MODIFIER = 14  # characters between the words of a rule and the thing that they point to
 
@@ -58,7 +61,7 @@ def links(sentence: str, topic: Named | None = None) -> Iterator[Link]:
     """`topic` is what the passage is about. It is the subject of a sentence that has none."""
     if len(sentence) > MAX_SENTENCE or not TRIGGER.search(sentence) or re.search(r"[？?]\s*$", sentence):
         return
-    for part in re.split("[；;]", re.sub(r"[。.！!\s]+$", "", sentence)):
+    for part in re.split("[；;]", _REFERENCE.sub("", sentence).rstrip("。.！! \n")):
         rules = [rule for rule in RULES if rule[1].search(part)]
         if rules or any(pattern.search(part) for _, pattern in ATTRIBUTIVE):
             yield from dict.fromkeys(_Statement(part, find_entities(part), topic).links(rules))
@@ -152,7 +155,15 @@ class _Statement:
             or re.search(r"(?:[并且]|、[^、]{0,3}由|\band (?:is |are )?(?:[a-z]+ly )?)$", self.text[start:place])
         ):
             return []
-        return self._carried(start if is_bare else place, relation)
+        carried = self._carried(start if is_bare else place, relation)
+        return (
+            []
+            if relation == HOSTED_IN
+            and "围岩" in self.text[place : place + 6]
+            and carried
+            and carried[0].kind not in ORE
+            else carried
+        )
 
     def _opening(self, start: int) -> int:
         match = _OPENING.match(self.text, start)
@@ -185,7 +196,7 @@ class _Statement:
             own = [entity for entity in self.entities if start <= entity.start and entity.end <= end]
             return [entity for entity in own if entity.kind == "alteration" or not is_altered]
         if relation not in (NEAR, RELATED_TO) and re.search(
-            f"{AROUND}|之间|交汇|以[东西南北外]|两侧|围岩", text[start:end]
+            f"{AROUND}|之间|交汇|以[东西南北外]|两侧|围岩[中内]?$", text[start:end]
         ):
             return []
         while (cut := text.rfind("的", start, end)) >= 0 and _PART_OF.fullmatch(text, cut + 1, end):
