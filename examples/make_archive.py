@@ -117,7 +117,7 @@ def report():
     thickness = paragraph.add_run("平均厚度8.60m")
     paragraph.add_run("，铜平均品位0.85%，伴生金0.21×10")
     paragraph.add_run("-6").font.superscript = True
-    paragraph.add_run("。")
+    paragraph.add_run("。矿体由ZK001、ZK002控制，与花岗闪长斑岩关系密切。")
     document.add_comment(thickness, "这是视厚度还是真厚度？请按倾角换算。", author="审稿人")
     document.add_heading("2.2 Ⅱ号矿体", 2)
     document.add_paragraph("该矿体呈透镜状产于斑岩内部，平均厚度3.15m，铜平均品位0.47%。")

@@ -207,7 +207,12 @@ def test_a_missing_extra_is_named(kb, folder, monkeypatch):
 
 def test_about_gathers_a_holes_rows_and_sentences(example):
     mentions = {mention.metadata["source_file"]: mention for mention in example.about("zk-002").mentions}
-    assert list(mentions) == ["data/化验结果.csv", "data/钻孔坐标.xlsx", "notes/summary.md"]
-    assert not any("ZK001" in mention.text for mention in mentions.values())
+    assert list(mentions) == ["data/化验结果.csv", "data/钻孔坐标.xlsx", "notes/summary.md", "reports/普查报告.docx"]
+    assert not any("| ZK001" in mention.text for mention in mentions.values())
     assert ("depth", 405.8) in [(m.quantity, m.low) for m in mentions["data/钻孔坐标.xlsx"].measurements]
     assert "平均厚度3.15m" in example.about("Ⅱ号矿体").mentions[0].text
+
+
+def test_about_gives_a_comment_without_repeating_the_paragraph_it_quotes(example):
+    text = "".join(mention.text for mention in example.about("Ⅰ号矿体").mentions)
+    assert [text.count(words) for words in ("控制长度540m", "关系密切", "视厚度还是真厚度")] == [1, 1, 1]

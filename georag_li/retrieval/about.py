@@ -70,9 +70,10 @@ def mentions(subject: Named, hits: Iterable[Hit]) -> Iterator[Mention]:
         ]
         if not (head and own) and names_it("\n".join(frame).replace("_", " ")):
             own = parts
-        # Chunks overlap by a sentence.
-        own = [part for part in own if head or (metadata["source_file"], part) not in seen]
-        seen.update((metadata["source_file"], part) for part in own)
+        # Chunks overlap by a sentence, and a comment quotes its paragraph.
+        said = {part: (metadata["source_file"], part.strip("> \n")) for part in own}
+        own = [part for part in own if head or said[part] not in seen]
+        seen.update(said.values())
         if own:
             title = [metadata["figure_title"] + "\n"] if is_drawing and metadata["figure_title"] not in own[0] else []
             text = "\n".join([head, *own]) if head else "".join([*title, *own]).strip()
