@@ -15,7 +15,7 @@ from georag_li.store.keywords import Keywords
 
 CANDIDATES = 60
 MAX_TOKENS = 64  # the rarest of a long question's
-MAX_LISTED_CHUNKS, MAX_LISTED_SHARE = 2000, 0.3  # a larger selection is applied to the best matches afterwards
+MAX_LISTED_CHUNKS, MAX_LISTED_SHARE = 2000, 0.05  # a larger selection is applied to the best matches afterwards
 OVERFETCH = 1000
 BM25_SHARE, CHUNK_SHARE, PLACE_SHARE = 0.3, 0.3, 0.4  # of a score
 NEXT_SENTENCE, NEXT_CHUNK, SAME_DOCUMENT = 0.6, 0.5, 0.3  # what a word counts that stands only there

@@ -16,6 +16,7 @@ from georag_li.store.facts import CONVERTED, HOLE, NO_UNIT, ROW_BITS, SIGNS, Fac
 
 LOOKUP_COST = 30  # facts that are scanned in the time that one row is looked up
 KILOMETRES_PER_DEGREE = 111.195
+_COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 _NONE = np.zeros(0, np.int64)
 
 
@@ -47,9 +48,8 @@ class Selection:
         return bool(among(np.array(self.rows_of(chunk), np.int64) + (chunk << ROW_BITS), self.unitless).any())
 
     def __and__(self, other: "Selection") -> "Selection":
-        few, many = sorted((self.rows, other.rows), key=len)
         parts = [
-            few[among(few, many)],
+            _common(self.rows, other.rows),
             *(a.rows[among(a.rows >> ROW_BITS, b.whole)] for a, b in ((self, other), (other, self)) if len(b.whole)),
         ]
         return Selection(
@@ -70,7 +70,14 @@ def among(items: Facts, ordered: Facts) -> Facts:
 
 
 def _distinct(ordered: Facts) -> Facts:
-    return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))] if len(ordered) else ordered
+    # `compress` takes a third of the time of indexing by a mask.
+    is_new = np.concatenate(([True], ordered[1:] != ordered[:-1]))
+    return ordered if is_new.all() else ordered.compress(is_new)
+
+
+def _common(one: Facts, other: Facts) -> Facts:
+    merged = np.sort(np.concatenate((one, other)), kind="stable")  # which merges two sorted runs in one pass
+    return merged[1:].compress(merged[1:] == merged[:-1])
 
 
 def _union(parts: Iterable[Facts]) -> Facts:
@@ -147,7 +154,8 @@ def _by_condition(condition: Condition, archive: Archive, within: Facts | None =
                 continue  # "Cu > 0.5" can't be compared with a sentence's ppm
             # The bound is brought to the column's unit in decimal, so that 0.57% equals 5700 ppm exactly.
             scale = condition.unit.factor / Decimal(repr(abs(factor))) if condition.unit and factor != NO_UNIT else 1
-            rows.append(facts["row"][_meets(facts, condition.operator, [float(n * scale) for n in condition.numbers])])
+            bounds = [float(number * scale) for number in condition.numbers]
+            rows.append(facts["row"].compress(_meets(facts, condition.operator, bounds)))
             unitless += rows[-1:] if condition.unit and factor == NO_UNIT else []
     return Selection(_union(rows), unitless=_union(unitless))
 
@@ -159,9 +167,10 @@ def _meets(facts: dict[str, Facts], operator: str, bounds: list[float]) -> Facts
         within: Facts = (sign == 0) & (low <= bounds[-1]) & (high >= bound)
         return within
     values = high if ">" in operator else low
-    beyond, at = values > bound if ">" in operator else values < bound, values == bound
     if not sign.any():
-        return beyond | at if "=" in operator else beyond
+        plain: Facts = _COMPARISONS[operator](values, bound)
+        return plain
+    beyond, at = _COMPARISONS[operator[0]](values, bound), values == bound
     strict = SIGNS.index(operator[0])
     fits = (sign == 0) | (sign == strict) | (sign == strict + 1)
     met: Facts = fits & (beyond | (at if "=" in operator else at & (sign == strict)))
