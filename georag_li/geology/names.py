@@ -17,7 +17,8 @@ _PATTERNS = {
     rf"(?:-[\d{_ROMAN}IVX]{{1,4}})?)号?[\u4e00-\u9fff]{{0,2}}?(?:矿体|矿脉|脉)"
     rf"|(?i:\b(?:ore ?body|lode|vein)) (?:No\. ?)?(?P<b>[A-Z]?\d{{1,3}}|[IVX]{{1,4}}){_END}",
 }
-_COMPILED = {kind: re.compile(pattern) for kind, pattern in _PATTERNS.items()}
+_INITIAL = rf"(?=[A-Za-z\d钻孔探{_ROMAN}-])"  # which rules out most of a Chinese text at once
+_COMPILED = {kind: re.compile(f"{_INITIAL}(?:{pattern})") for kind, pattern in _PATTERNS.items()}
 
 
 class Name(NamedTuple):

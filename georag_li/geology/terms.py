@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +37,11 @@ def stem(words: list[str]) -> list[str]:
     # A stemmer keeps state, so threads can't share one; without its cache it is free to make.
     stems: list[str] = Stemmer.Stemmer("english", 0).stemWords(words)
     return stems
+
+
+@lru_cache(maxsize=1 << 16)
+def _unit(word: str) -> str:
+    return stem([word.casefold()])[0]
 
 
 class Lexicon:
@@ -91,7 +96,7 @@ class Lexicon:
         """The terms in a text, each as long as it can be: 斑岩铜矿, not 斑岩 and 铜矿."""
         matches = list(_HAN_OR_WORD.finditer(text))
         terms, reached = [], 0
-        for term in self.scan(stem([match[0].casefold() for match in matches])):
+        for term in self.scan([_unit(match[0]) for match in matches]):
             start, end = matches[term.start].start(), matches[term.end - 1].end()
             if start >= reached:
                 terms.append(Term(term.concept, start, end))

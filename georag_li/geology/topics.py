@@ -20,7 +20,10 @@ _TOPICS = {
     "processing": "选矿|浮选|氰化|浸出|回收率|精矿|尾矿|选冶|metallurg|flotation|leach|recover|concentrate|tailings",
     "regulation": "应当|不得|必须|本标准|本规范|罚款|许可证|探矿权|采矿权|\\bshall\\b|regulation|permit|licen[cs]e",
 }
-_CUES = re.compile("|".join(f"(?P<{topic}>{pattern})" for topic, pattern in _TOPICS.items()))
+# A look at the first character spares most places the whole list.
+_INITIALS = "".join(cue.removeprefix("\\b")[0] for pattern in _TOPICS.values() for cue in pattern.split("|"))
+_ANY_CUE = "|".join(f"(?P<{topic}>{pattern})" for topic, pattern in _TOPICS.items())
+_CUES = re.compile(f"(?=[{_INITIALS}])(?:{_ANY_CUE})")
 GENERAL = "general"
 HEADING_WEIGHT = 3  # a heading says what the passage is about; its words only hint at it
 MIN_SCORE = 2

@@ -5,7 +5,7 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from georag_li.cleaning.characters import clean_text
@@ -54,7 +54,8 @@ def is_number(cell: str) -> bool:
 def display_width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+    classes = "".join(map(unicodedata.east_asian_width, text))
+    return len(text) + classes.count("W") + classes.count("F")
 
 
 def token_spans(line: str, delimiter: str) -> list[Span]:
@@ -100,17 +101,22 @@ def find_layout(lines: Sequence[str], is_export: bool) -> Layout | None:
     `is_export` says that the file's name promises a table, so that less evidence will do.
     """
     choices = []
-    for preference, delimiter in enumerate(DELIMITERS):
-        if delimiter in MARKS and delimiter not in lines[0].strip(" "):
-            continue
-        first = split(lines[0], delimiter)
-        if len(first) < 2 or (not (is_export and delimiter in MARKS) and not _could_head(first)):
-            continue
+    for preference, (delimiter, first) in enumerate(first_rows(lines[0], is_export)):
         if found := _try(lines, delimiter, first, is_export):
             layout, rows = found
             run_together = sum(any(map(_SEVERAL_NUMBERS.fullmatch, row)) for row in rows[1:]) * 2 >= len(rows)
             choices.append((len(first) != layout.width and delimiter not in MARKS, run_together, preference, layout))
     return min(choices, key=lambda choice: choice[:3])[3] if choices else None
+
+
+def first_rows(line: str, is_export: bool) -> Iterator[tuple[str, list[str]]]:
+    """Each delimiter that would make the line a table's first row, with its cells."""
+    for delimiter in DELIMITERS:
+        if delimiter in MARKS and delimiter not in line.strip(" "):
+            continue
+        cells = split(line, delimiter)
+        if len(cells) > 1 and ((is_export and delimiter in MARKS) or _could_head(cells)):
+            yield delimiter, cells
 
 
 def _could_head(cells: list[str]) -> bool:

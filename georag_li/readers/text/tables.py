@@ -12,6 +12,7 @@ from georag_li.readers.text.delimiters import (
     Layout,
     ends_inside_quotes,
     find_layout,
+    first_rows,
     is_number,
     split,
 )
@@ -25,6 +26,8 @@ RULE = re.compile(r"[\s|+:,;]*[-=_─━═—]{2}[-=_─━═—\s|+:,;┼┬�
 
 def read_table(cursor: Cursor, is_export: bool) -> list[Block]:
     """The table that begins at the cursor, with its notes; nothing if none does."""
+    if any('"' not in row and not any(first_rows(row, is_export)) for row in _coming_rows(cursor, 1)):
+        return []  # as for most of a report's lines, which then need no look ahead
     lines = _coming_rows(cursor, WINDOW)
     layout = (
         find_layout(lines, is_export)
