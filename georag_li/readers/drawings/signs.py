@@ -23,7 +23,7 @@ SCALE = re.compile(
     r"(?:比例尺?|(?i:scale))?[\s:：]*(?<![\d.])1\s?[:：∶]\s?(\d+(?:\.\d+)?万|\d{1,3}(?:[ ,]?\d{3})+|\d+0)(?![\d.])"
 )
 LEGEND = re.compile(r"图例[:：]?|(?i:legend|key|explanation):?")
-ANY_SIGN = re.compile(rf"{_KIND}|图\s?例|比\s?例|1\s?[:：∶]\s?\d+,?\s?00|(?i:legend|scale)")
+ANY_SIGN = re.compile(rf"{_KIND}|图\s?例|比\s?例|1\s?[:：∶]\s?\d+,?\s?00(?![1-9])|(?i:legend|scale)")
 
 
 def bare(label: Word) -> str:

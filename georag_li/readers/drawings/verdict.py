@@ -24,6 +24,7 @@ MIN_ART = 0.15  # share of the page
 MAX_NOTES, NOTES_SHARE = 3, 0.1  # lines of running text that a sheet may carry, or their share of its labels
 MAX_TEXT_LINES = 12  # of running text on a page worth a closer look, unless it is large or a log
 MAX_WORDY = 0.5  # share of its text
+MAX_WORDY_AT_A_GLANCE = 0.65  # which misses the labels that slant
 MIN_SLANTED = 3
 MIN_LOOSE_LABELS = 4
 
@@ -51,7 +52,16 @@ def may_be_drawing(page: Page) -> bool:
     if not any(ANY_SIGN.search(joint.join(word.text for word in words)) for joint in ("", " ")):
         return False
     lines = [Word(piece.text, 0, 0, 0, 0, piece.size) for piece in pieces_of(page.words)]
-    return sum(map(is_running_text, lines)) <= MAX_TEXT_LINES or any(LOG.search(line.text) for line in titles(lines))
+    if any(LOG.search(line.text) for line in titles(lines)):
+        return True
+    return sum(map(is_running_text, lines)) <= MAX_TEXT_LINES and _wordy_share(lines) <= MAX_WORDY_AT_A_GLANCE
+
+
+def _wordy_share(labels: Sequence[Word]) -> float:
+    others = without(labels, titles(labels))
+    return sum(len(label.text) for label in others if is_wordy(label)) / max(
+        1, sum(len(label.text) for label in others)
+    )
 
 
 def is_drawing(page: Page, labels: Sequence[Word]) -> bool:
@@ -66,10 +76,7 @@ def is_drawing(page: Page, labels: Sequence[Word]) -> bool:
     is_captioned = any(FIGURE_CAPTION.match(label.text) or TABLE_CAPTION.match(label.text) for label in labels)
     if notes > max(MAX_NOTES, NOTES_SHARE * len(labels)) or ((notes or is_captioned) and not is_sheet):
         return False
-    others = without(labels, named)
-    if sum(len(label.text) for label in others if is_wordy(label)) > MAX_WORDY * sum(
-        len(label.text) for label in others
-    ):
+    if _wordy_share(labels) > MAX_WORDY:
         return False
     has_art = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in page.art) > MIN_ART * page.width * page.height
     drawn = [
