@@ -21,6 +21,7 @@ from georag_li.settings import settings
 T = TypeVar("T")
 _ENVIRONMENT = {
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1.5e9",  # loading the OCR and layout models is no leak
+    "MALLOC_ARENA_MAX": "1",  # glibc would keep freed page images in a heap for each thread
     # Libraries would each start a thread for every core, in every worker.
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     **dict.fromkeys(("OPENCV_FOR_THREADS_NUM", "ORT_INTRA_OP_NUM_THREADS"), "1"),
