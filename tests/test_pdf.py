@@ -60,6 +60,47 @@ def test_a_header_above_the_rules_and_a_distant_currency_sign_join_their_table(r
     assert table[:2] == [["", "Capital", "Operating"], ["Mining", "$ 1,200", "340"]]
 
 
+def test_a_top_rule_that_leaves_out_the_row_names_keeps_the_header(read):
+    paper = long_paper()
+    xs = (72, 200, 232, 264, 296, 328, 360)
+    years = ["Product", *map(str, range(2015, 2021))]
+    rows = [[name, *(f"{n}{m}.25" for m in range(6))] for n, name in enumerate(("Copper", "Gold", "Silver"), 1)]
+    paper.write(285, 111, "Year", size=9)
+    for y, row in zip((127, 147, 165, 183), (years, *rows), strict=True):
+        for x, cell in zip(xs, row, strict=True):
+            paper.write(x, y, cell, size=9)
+    for start, y in ((198, 100), (198, 116), (70, 133), (70, 190)):
+        paper.rule(start, y, 390, y)
+    (table,) = tables(read(paper.bytes(), "a.pdf"))
+    assert table[1:] == [years, *rows]
+
+
+def test_the_labels_of_a_framed_bar_chart_are_no_table(read):
+    paper = long_paper()
+    paper.pdf[0].draw_rect((90, 100, 500, 330))
+    for step in range(8):
+        paper.write(100, 290 - 24 * step, str(200 * step), size=8)
+        paper.write(470, 290 - 24 * step, f"0.{step}", size=8)
+    for step in range(5):
+        paper.pdf[0].draw_rect((150 + 60 * step, 270 - 24 * step, 170 + 60 * step, 288), fill=(1, 0, 0))
+        paper.write(150 + 60 * step, 255 - 24 * step, str(137 + 211 * step), size=8)
+        paper.write(150 + 60 * step, 306, f"Zone{step}", size=8)
+    document = read(paper.bytes(), "a.pdf")
+    assert not tables(document)
+    assert "1400" in document.text
+    # Also where the layout model takes the frame for a table's.
+    labels = [word for word in TextLayer(paper.pdf[0]).page.words if word.y1 < 330]
+    assert aligned_grid(pieces_of(labels), []) is None
+
+
+def test_a_sparse_table_of_falling_levels_is_no_chart(read):
+    rows = [["Level", "V1", "V2", "V3"]]
+    rows += ([str(500 - 50 * n), *(f"{n}7.5" if n % 3 == vein else "" for vein in range(3))] for n in range(6))
+    paper = long_paper()
+    paper.table(rows, XS)
+    assert tables(read(paper.bytes(), "a.pdf")) == [rows]
+
+
 def test_two_numbers_in_one_cell_are_flagged_and_get_a_second_opinion(read):
     rows = [["Hole", "From", "To", "Cu"], *([f"DH{n}", f"{n}0.25", f"{n}1.75", f"0.{n}"] for n in range(1, 7))]
     paper = long_paper()

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from georag_li.geology.cells import is_missing, is_value
 from georag_li.readers.layout.aligned_headers import header_length, header_rows
 from georag_li.readers.layout.cells import Cells, Grid, Lane, cell_text
+from georag_li.readers.layout.charts import is_chart
 from georag_li.readers.layout.geometry import Piece, Region, Rule, Word, bounds, middle, rows_of
 
 NUMBER_GAP = 0.2  # ems; numbers are parted by less than words are
@@ -28,6 +29,8 @@ def aligned_grid(
     if len(columns) < 2 or len(lines) < 2:
         return None
     rows = [_place(line, columns) for line in lines]
+    if is_chart(rows):
+        return None
     centres = [middle(max(line, key=lambda piece: piece.x1 - piece.x0))[1] for line in lines]
     below: list[list[Rule]] = [[] for _ in lines]
     for rule in rules:

@@ -35,7 +35,7 @@ def find_lined_tables(rules: Sequence[Rule], pieces: list[Piece]) -> Iterator[Gr
         for above, below in zip(family, [*family[1:], None], strict=True):
             band = [p for p in pieces if below and inside(p, (above.start, above.position, above.end, below.position))]
             if below and _is_table_band(band, above, below, bool(held)):
-                held += band
+                held = (held or _head_above(above, rules, pieces)) + band
                 continue
             rows = rows_of(held)
             within = [rule for rule in rules if rule.start < first.end and first.start < rule.end]
@@ -45,6 +45,17 @@ def find_lined_tables(rules: Sequence[Rule], pieces: list[Piece]) -> Iterator[Gr
                 add_header_above(grid, [word for piece in pieces for word in piece.words])
                 yield grid
             held = []
+
+
+def _head_above(rule: Rule, rules: Sequence[Rule], pieces: list[Piece]) -> list[Piece]:
+    """A table's top rule may leave out the column of row names, and so be shorter than the others."""
+    for top in sorted(rules):
+        if abs(top.end - rule.end) <= SAME_END and rule.start + SAME_END < top.start < (rule.start + rule.end) / 2:
+            band = [p for p in pieces if inside(p, (rule.start, top.position, rule.end, rule.position))]
+            is_near = band and rule.position - top.position < MAX_HEADER_EMS * band[0].size
+            if is_near and _is_table_band(band, Rule(top.position, rule.start, rule.end), rule, goes_on=False):
+                return band
+    return []
 
 
 def add_header_above(grid: Grid, words: list[Word]) -> None:
