@@ -60,11 +60,32 @@ def samples(rows):
         ("Cu > 1% or Au > 5 g/t", "Cu > 1% or Au > 5 g/t", {"A2", "A4"}),
         ("含水率超过50%的土样", "含水率 > 50%", {"A2"}),
         ("厚度大于3m", "thickness > 3 m", {"prose"}),
+        ("true width over 3 m", "thickness > 3 m", {"prose"}),
+        ("total depth over 400 m", "depth > 400 m", {"ZK002"}),
         ("115.39, 28.51 附近2公里的钻孔", "within 2 km of 115.39, 28.51", {"ZK001", "A1", "A2"}),
         ("东经115°30′ 北纬28°30′36″ 周围500米 铜大于0.5%", "within 0.5 km of 115.5, 28.51; Cu > 0.5%", {"A4"}),
     ],
 )
 def test_a_question_selects_exactly_the_rows_that_meet_it(kb, question, understood, found):
+    assert kb.search(question).understood == understood
+    assert samples(kb.iter_rows(question)) == found
+
+
+@pytest.mark.parametrize(
+    ("question", "understood", "found"),
+    [
+        ("铜品位大于1%的样品", "Cu > 1%", {"A1", "C1"}),
+        ("铜品位大于1", "Cu > 1", {"A1", "C1"}),
+        ("铜矿品位大于1%", "Cu > 1%", {"A1", "C1"}),
+        ("铜含量大于1%", "Cu > 1%", {"A1", "C1"}),
+        ("copper grade above 1%", "Cu > 1%", {"A1", "C1"}),
+        ("品位大于1%", "grade > 1%", {"A1", "B1", "C1"}),
+        ("含量大于1%", "含量 > 1%", {"B2"}),
+    ],
+)
+def test_a_column_named_as_in_the_question_hides_no_other_grades(tmp_path, question, understood, found):
+    files = {"a.csv": "样号,Cu/%\nA1,1.5\nA2,0.2\n", "b.csv": "样号,品位/%,含量/%\nB1,2.5,0.3\nB2,0.4,7\n"}
+    kb = build(tmp_path, files | {"c.csv": "sample,Copper grade (%)\nC1,3.1\nC2,0.1\n"})
     assert kb.search(question).understood == understood
     assert samples(kb.iter_rows(question)) == found
 

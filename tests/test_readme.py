@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from conftest import EXAMPLE
 
+from georag_li import KnowledgeBase
 from georag_li.geology.terms import lexicon
 from georag_li.settings import Settings, settings
 
@@ -19,6 +20,14 @@ def test_the_readmes_python_runs_and_answers(name, tmp_path, monkeypatch, capsys
     for code in re.findall(r"```python\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL):
         exec(code, names)
     assert "边界品位取0.30%" in capsys.readouterr().out
+
+
+def test_the_documented_question_finds_its_row(tmp_path):
+    kb = KnowledgeBase(tmp_path / "kb")
+    kb.sync(EXAMPLE)
+    hits = kb.search("铜品位大于1.5%且深度小于190m的样品")
+    assert hits.understood == "Cu > 1.5%; depth < 190 m"
+    assert "| ZK002 | 00202 | 188.00 | 190.00 | 1.58 |" in hits[0].text
 
 
 def test_the_page_on_relations_runs(tmp_path, monkeypatch, capsys):

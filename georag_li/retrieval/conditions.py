@@ -38,7 +38,10 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _WORD_AFTER = re.compile(r"\s*(?:of |的|in )?([A-Za-z][A-Za-z\d]*|[\u4e00-\u9fff]{1,3})")
-_QUANTITY_WORDS = {"deep": "depth", "深": "depth", "thick": "thickness", "厚": "thickness", "wide": "thickness"}
+_QUANTITY_WORDS = {
+    **dict.fromkeys(("deep", "深", "hole depth", "total depth"), "depth"),
+    **dict.fromkeys(("thick", "厚", "wide", "true width"), "thickness"),
+}
 REACH = 40  # characters before a comparison in which its subject is sought
 
 
@@ -92,7 +95,9 @@ def _subject(before: str, after: str, base: str | None, keys: Sequence[str]) -> 
     ]
     following = word[1] if (word := _WORD_AFTER.match(after)) else ""
     beginnings = [following] if following.isascii() else [following[:length] for length in (3, 2, 1)]
-    for name in (*endings, *beginnings):
+    # 铜品位 is copper, even where some table has a column called just 品位.
+    vague = [name for name in endings if _FILLER.fullmatch(name)]
+    for name in (*(name for name in endings if name not in vague), *beginnings):
         # `in` and `as` are words before they are elements.
         if (
             name
@@ -102,14 +107,15 @@ def _subject(before: str, after: str, base: str | None, keys: Sequence[str]) -> 
             return subject
     if base == PPM and (mentions := find_analytes(before) or find_analytes(after[:REACH])):
         return mentions[-1].analyte, (key_of("grade", mentions[-1].analyte),)
+    column = next(filter(None, (subject_named(name, base, keys) for name in vague)), None)
     if base == PPM and re.search("品位|(?i:grade)", before):
-        return "grade", tuple(key for key in keys if key.startswith("grade:"))
-    return None
+        return "grade", (*(key for key in keys if key.startswith("grade:")), *(column[1] if column else ()))
+    return column
 
 
 def subject_named(name: str, base: str | None, keys: Sequence[str]) -> tuple[str, tuple[str, ...]] | None:
     """An analyte, a quantity, or any column whose name is this with or without its unit and symbol."""
-    if base in (PPM, None) and (analyte := analyte_named(name)):
+    if base in (PPM, None) and (analyte := analyte_named(name) or analyte_named(_FILLER.sub("", name))):
         return analyte, (key_of("grade", analyte),)
     role = _QUANTITY_WORDS.get(name.lower()) or understand_columns([name])[0].role
     wanted = column_key(name)
