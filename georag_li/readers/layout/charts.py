@@ -14,11 +14,10 @@ def is_chart(rows: list[Cells]) -> bool:
     A table of mine levels counts down too, but has something to say of each.
     """
     axes = {column: ticks for column in (0, len(rows[0]) - 1) if (ticks := _ticks(rows, column))}
-    for ticks in axes.values():
-        alone = sum(not any(cell for column, cell in enumerate(rows[row]) if column not in axes) for row in ticks)
-        if alone * 2 >= len(ticks) and len(rows[0]) > len(axes):
-            return True
-    return False
+    plot = [column for column in range(len(rows[0])) if column not in axes]
+    return bool(plot) and any(
+        sum(not any(rows[row][column] for column in plot) for row in ticks) * 2 >= len(ticks) for ticks in axes.values()
+    )
 
 
 def _ticks(rows: list[Cells], column: int) -> list[int]:

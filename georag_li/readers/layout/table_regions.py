@@ -49,7 +49,7 @@ def find_lined_tables(rules: Sequence[Rule], pieces: list[Piece]) -> Iterator[Gr
 
 def _head_above(rule: Rule, rules: Sequence[Rule], pieces: list[Piece]) -> list[Piece]:
     """A table's top rule may leave out the column of row names, and so be shorter than the others."""
-    for top in sorted(rules):
+    for top in sorted(other for other in rules if other.position < rule.position):
         if abs(top.end - rule.end) <= SAME_END and rule.start + SAME_END < top.start < (rule.start + rule.end) / 2:
             band = [p for p in pieces if inside(p, (rule.start, top.position, rule.end, rule.position))]
             is_near = band and rule.position - top.position < MAX_HEADER_EMS * band[0].size
