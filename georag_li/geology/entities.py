@@ -86,7 +86,7 @@ class Named(NamedTuple):
 
 
 def name_key(name: str) -> str:
-    """Ⅰ号矿体, I号金矿体 and Ⅰ矿脉 are one name; so are 上宫金矿 and 上宫金矿床, and ZK-001 and zk001."""
+    """Ⅰ号矿体, I号铜矿体 and Ⅰ矿脉 are one name; so are 云杉坳铜矿 and 云杉坳铜矿床, and ZK-001 and zk001."""
     key = unicodedata.normalize("NFKC", name).casefold()
     key = re.sub(rf"号?(?:{METALS})?(?:矿体|矿脉|脉)$", "矿体", key) if re.match(r"[a-z\d]", key) else key
     key = re.sub(rf"(?<=..)(?:{METALS})?矿[床区田点]?$", "矿", key, count=1)
@@ -140,7 +140,7 @@ def _chinese(text: str, terms: list[Term]) -> Iterator[Named]:
         if kind in ORE and any(term.start < end and start < term.end and term.start <= start for term in minerals):
             continue  # 黄铁矿 is no iron deposit
         if kind == "deposit" and (listed := _LISTED.search(text, max(0, start - 60), start)):
-            for name in re.finditer("[^、等]+", listed[0]):  # 上宫、康山等金矿床
+            for name in re.finditer("[^、等]+", listed[0]):  # 云杉坳、白石坑等铜矿床
                 if place := place_before(name[0], len(name[0]), is_sure=name.start() > 0 and len(name[0]) <= 4):
                     stop = listed.start() + name.end()
                     yield Named(

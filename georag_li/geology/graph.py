@@ -55,7 +55,7 @@ def setting_of(source: str, title: str, section_path: str) -> Setting:
     """The nearest heading that names one deposit decides, then the title, then the folders."""
     headings = section_path.split(" > ")
     own = [] if " | " in headings[-1] else [e for e in find_entities(_unnumbered(headings[-1])) if e.is_specific]
-    is_one = all(before.end == after.start for before, after in pairwise(own))  # 熊耳群许山组
+    is_one = all(before.end == after.start for before, after in pairwise(own))  # 青岭群石桥组
     topic = own[-1] if own and is_one else None
     for text in (*map(_unnumbered, reversed(headings)), title, *reversed(source.split("/"))):
         placed = {e.place: e for e in find_entities(text) if e.place and e.kind in ("deposit", "ore_body")}

@@ -1,4 +1,4 @@
-"""The place name that opens a Chinese name: 上宫 in 上宫金矿, 太华 in 太华群."""
+"""The place name that opens a Chinese name: 云杉坳 in 云杉坳铜矿, 青岭 in 青岭群."""
 
 import re
 from functools import lru_cache
@@ -35,7 +35,7 @@ def _place(run: str, is_sure: bool) -> str:
 
     terms = lexicon().find(run)
     if terms and run[terms[-1].end :] in _ENDINGS and len(run) - terms[-1].start <= MAX_LENGTH:
-        return run[terms[-1].start :]  # 黄土沟
+        return run[terms[-1].start :]  # 砂岩沟
     run = run[terms[-1].end :] if terms else run
     place, is_proper = "", False
     for word, tag in reversed(rjieba.tag(run, False)):
@@ -46,7 +46,7 @@ def _place(run: str, is_sure: bool) -> str:
             or (len(word) > 1 and not is_name and (place or not is_sure))
         ):
             if len(place) == 1 and place in _ENDINGS and len(word) == 2 and tag[0] in "nmsf" and word[-1] not in _LINKS:
-                place = word + place  # 铁炉坪, 七里坪
+                place = word + place  # 石灰坪, 九里坪
             break
         if len(place) >= MIN_LENGTH and (is_name or len(place + word) > MAX_LENGTH):
             break  # the district that it lies in

@@ -175,7 +175,7 @@ class _Statement:
         for start in reversed([start for start in starts if start < place]):
             opening = self._opening(start)
             if first := next((entity for entity in self.entities if start <= entity.start <= opening), None):
-                # In 上宫金矿床矿体, the last of the run is the subject.
+                # In 云杉坳铜矿床矿体, the last of the run is the subject.
                 run = [first]
                 for entity in self.entities:
                     if entity.start > first.start and re.fullmatch("的?", self.text[run[-1].end : entity.start]):

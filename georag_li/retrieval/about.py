@@ -36,7 +36,7 @@ def mentions(subject: Named, hits: Iterable[Hit]) -> Iterator[Mention]:
     def names_it(text: str, is_row: bool = False) -> bool:
         if not pattern.search(fold(text)):
             return False
-        if subject.kind == "deposit" and subject.place:  # 上宫金矿 and 上宫、康山等金矿, but not 上宫寺
+        if subject.kind == "deposit" and subject.place:  # 云杉坳铜矿 and 云杉坳、白石坑等铜矿, but not 云杉坳寺
             return any(entity.place == subject.place for entity in find_entities(text)) or bool(
                 re.search(f"{re.escape(subject.place)}(?:[、和及等]|.{{0,4}}矿)", text)
             )

@@ -13,7 +13,7 @@ _CITED = ("source_file", "page_number", "section_path", "doubts")
 
 
 class GeoRelationExtractor(TransformComponent):
-    """An entity's id has its deposit before its name, as in `上宫/Ⅰ号矿体`. An edge carries its `evidence`."""
+    """An entity's id has its deposit before its name, as in `云杉坳/Ⅰ号矿体`. An edge carries its `evidence`."""
 
     @classmethod
     def class_name(cls) -> str:

@@ -68,7 +68,7 @@ def cited(edges: list[StoredEdge], database: Database) -> list[Relation]:
 
 
 def subject_of(text: str) -> Named | None:
-    """What a text is about. In 上宫金矿Ⅰ号矿体 it is the ore body, within that deposit."""
+    """What a text is about. In 云杉坳铜矿Ⅰ号矿体 it is the ore body, within that deposit."""
     named = [entity for entity in find_entities(text) if entity.is_specific]
     if not named:
         return None
